@@ -1,0 +1,1 @@
+"""What ties the package to the book: the answer key, its checks and the notebooks."""

@@ -1,0 +1,1 @@
+"""The data sets: their catalogue, download and cache."""

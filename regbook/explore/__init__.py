@@ -1,0 +1,5 @@
+"""Explorers: a figure, its sliders and the numbers behind it."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

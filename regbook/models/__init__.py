@@ -1,0 +1,1 @@
+"""Statistical methods, one a file. They compute and never draw."""

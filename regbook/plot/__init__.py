@@ -1,0 +1,5 @@
+"""Figures. Each function draws on `ax` (a new one by default) and returns it."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,112 @@
+"""Recognising columns that would give a wrong model without any sign of it."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from regbook.formula.columns import is_date
+from regbook.formula.tokens import quote
+from regbook.formula.values import Value
+
+_MISSING = re.compile(r"[.?*\-–—]+|n[./]?a\.?|nan|null|#[a-z/0]+[!?]?", re.IGNORECASE)
+_NUMBER = re.compile(
+    r"[-+−(<>$€£¥'=\" ]*[.,]?\d[\d.,'’\s]*(e[-+]?\d+)?[-%)$€£¥\" ]*", re.IGNORECASE
+)
+_MEASURE = re.compile(r"[-+]?[\d.,]+ ?[^\d\s]{1,5}|[A-Z]{3} [\d.,]+")
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = re.compile(
+    rf"(\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|\d\d?[- ]{_MONTH}[-, ]+\d+|{_MONTH} \d\d?,? \d+)"
+    r"([T ]\d.*)?",
+    re.IGNORECASE,
+)
+_ID_NAME = re.compile(r"(?i:(.*[\W_])?id)|.*[a-z]I[dD]|Unnamed: \d+")
+_ENOUGH_ROWS = 10  # Fewer distinct values than this are no evidence of an id or a measurement.
+
+
+def _mostly(test: Callable[[str], object], counts: dict[str, int]) -> bool:
+    return 2 * sum(count for text, count in counts.items() if test(text)) > sum(counts.values())
+
+
+def refuse_two_spellings(column: pd.Series, factor: pd.Categorical) -> None:
+    """Refuse levels that differ only in spacing or, unless they are categories, in case."""
+    keep_case = isinstance(column.dtype, pd.CategoricalDtype)
+    spellings: dict[str, object] = {}
+    for level in factor.categories:
+        plain = " ".join(unicodedata.normalize("NFKC", str(level)).split())
+        first = spellings.setdefault(plain if keep_case else plain.casefold(), level)
+        if first != level and first in factor and level in factor:
+            name = f"data[{column.name!r}]"
+            raise ValueError(
+                f"Column {column.name!r} has both {first!r} and {level!r}. If they are one level, "
+                f"spell them alike: {name} = {name}.str.strip().str.lower(). If case matters, "
+                f'say so with {name}.astype("category").'
+            )
+
+
+def refuse_misread_text(name: str, factor: pd.Categorical) -> None:
+    """Refuse text that is really numbers or dates, or that has a mark for missing values."""
+    rows = np.bincount(factor.codes + 1, minlength=len(factor.categories) + 1)[1:]
+    counts = {str(text).strip(): int(n) for text, n in zip(factor.categories, rows, strict=True)}
+    marks = [text for text in counts if _MISSING.fullmatch(text)]
+    counts = {text: count for text, count in counts.items() if text not in marks}
+    or_factor = f"If its values are categories, write factor({quote(name)})."
+    if _mostly(_DATE.fullmatch, counts):
+        raise ValueError(
+            f"Column {name!r} holds dates as text, such as {next(iter(counts))!r}. Leave it out, "
+            f"or convert it with pd.to_datetime(data[{name!r}], format=...). {or_factor}"
+        )
+    if marks and not (len(marks) == 1 and marks[0] == "-" and "+" in counts):
+        raise ValueError(
+            f"Column {name!r} has {marks[0]!r}, which looks like a mark for a missing value. "
+            f"Read the file with pd.read_csv(path, na_values={marks!r}). {or_factor}"
+        )
+    with_units = len(counts) >= _ENOUGH_ROWS and _mostly(_MEASURE.fullmatch, counts)
+    if with_units or _mostly(_NUMBER.fullmatch, counts):
+        raise ValueError(
+            f"Column {name!r} holds numbers as text{_why_text(name, list(counts))}. {or_factor}"
+        )
+
+
+def _why_text(name: str, texts: list[str]) -> str:
+    unread = pd.to_numeric(pd.Series(texts), errors="coerce").isna()
+    odd = next((text for text, bad in zip(texts, unread, strict=True) if bad), None)
+    if odd is None:
+        return f". Convert it with pd.to_numeric(data[{name!r}])"
+    if re.fullmatch(r"[-+]?[\d.]*(,[\d.]+)+", odd):
+        return (
+            f", such as {odd!r}. Tell pd.read_csv what the comma means: "
+            'decimal="," or thousands=","'
+        )
+    return (
+        f", because of entries such as {odd!r}. Remove signs and units from the numbers, "
+        "and name any mark for a missing value in pd.read_csv(path, na_values=...)"
+    )
+
+
+def refuse_identifier(column: pd.Series, value: Value) -> None:
+    """Refuse a column that `.` swept in, if it names or dates the rows and measures nothing."""
+    if is_date(column):
+        reason = "holds dates"
+    elif _ID_NAME.fullmatch(str(column.name)) or _tells_rows_apart(value):
+        reason = "looks like a row number or an id"
+    else:
+        return
+    name = quote(column.name)
+    raise ValueError(
+        f'The "." in the formula takes in column {column.name!r}, which {reason}. '
+        f'Leave it out with ". - {name}", or keep it with ". + {name}".'
+    )
+
+
+def _tells_rows_apart(value: Value) -> bool:
+    if isinstance(value, pd.Categorical):
+        distinct = np.count_nonzero(np.bincount(value.codes + 1)[1:])
+        return distinct >= _ENOUGH_ROWS and distinct > 0.8 * np.sum(value.codes >= 0)
+    if not isinstance(value, np.ndarray) or np.fmin.reduce(value) not in (0, 1):
+        return False
+    known = value[~np.isnan(value)]
+    counts_up = len(known) >= _ENOUGH_ROWS and np.ptp(known) == len(known) - 1
+    return bool(counts_up and (np.diff(np.sort(known)) == 1).all())

@@ -1,0 +1,182 @@
+"""The design: what a model is fitted to."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from regbook.formula import damage
+from regbook.formula.coding import Coding
+from regbook.formula.columns import read_column
+from regbook.formula.expressions import Expression
+from regbook.formula.parse import Formula, parse, term_label
+from regbook.formula.response import ResponseKind, code_response
+from regbook.formula.rows import Rows, encode, evaluate
+from regbook.formula.table import Table
+from regbook.formula.values import Value, as_factor, is_missing, without_unused_levels
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Design(Rows):
+    """The complete rows of `data`, with their response `y` and any `weights`.
+
+    `y` is float, or categorical for a classifier. `classes` lists the response's classes, if any.
+    """
+
+    data: pd.DataFrame
+    y: pd.Series
+    classes: pd.Index | None
+    weights: np.ndarray | None
+
+    @property
+    def formula(self) -> Formula:
+        """The parsed formula; `formula.text` is as the user wrote it."""
+        return self.coding.formula
+
+    @property
+    def term_columns(self) -> dict[str, list[str]]:
+        """The columns of `x` that belong to each term."""
+        return self.coding.term_columns
+
+    def encode(self, new: Any) -> Rows:
+        """Turn new rows (a DataFrame, or a dict of values) into the same columns."""
+        return encode(self.coding, new)
+
+    def take(self, positions: np.ndarray) -> Self:
+        """Return some of the complete rows, by position, with the same columns and levels."""
+        return replace(
+            self,
+            values={variable: value[positions] for variable, value in self.values.items()},
+            given=self.index[positions],
+            complete=np.ones(len(positions), bool),
+            data=self.data.iloc[np.flatnonzero(self.complete)[positions]],
+            y=self.y.iloc[positions],
+            weights=None if self.weights is None else self.weights[positions],
+        )
+
+    def with_terms(self, labels: Iterable[str]) -> Self:
+        """Return the same rows under a formula that keeps only the terms named."""
+        old, kept = self.formula, set(labels)
+        terms = tuple(term for term in old.terms if term_label(term) in kept)
+        written = [":".join(variable.text for variable in term) for term in terms]
+        right = " + ".join(written + [offset.text for offset in old.offsets]) or "1"
+        text = (
+            f"{old.response.text if old.response else ''} ~ {right}{' - 1' * (not old.intercept)}"
+        )
+        formula = replace(old, text=text, terms=terms)
+        return replace(self, coding=replace(self.coding, formula=formula))
+
+
+def design(
+    formula: str,
+    data: Any,
+    *,
+    response: ResponseKind | None = "number",
+    weights: Any = None,
+    allow_offset: bool = False,
+) -> Design:
+    """Check `data` against an R formula, and keep the rows that are complete.
+
+    `response` says what the model needs; with None the formula is one-sided, as in "~ a + b".
+    `weights` is a column's name, or a positive number for each row.
+    """
+    table = Table(data)
+    weight_name = weights if isinstance(weights, str) else None
+    parsed = parse(formula, [name for name in table.filled_names() if name != weight_name])
+    _require_shape(parsed, response, allow_offset)
+    outcome = [parsed.response] if parsed.response else []
+    columns = _read_columns(table, parsed, outcome)
+    index, memory = table.frame.index, dict[str, Any]()
+    values, complete = evaluate([*outcome, *parsed.variables], columns, memory, index)
+    if weights is not None:
+        weights = _read_weights(table, weights)
+        complete &= ~np.isnan(weights)
+        weights = weights[complete]
+    if not complete.all():
+        _require_rows(complete, columns)
+        values = {variable: value[complete] for variable, value in values.items()}
+        index = index[complete]
+
+    y, classes = pd.Series(np.nan, index), None
+    if parsed.response and response:
+        coded, classes = code_response(parsed.response.label, values[parsed.response], response)
+        y = pd.Series(coded, index, name=parsed.response.label)
+    values = {v: _as_predictor(v, values[v]) for v in (*parsed.predictors, *parsed.offsets)}
+    coding = Coding(
+        parsed,
+        {v: value.categories for v, value in values.items() if isinstance(value, pd.Categorical)},
+        {v: value.shape[1] for v, value in values.items() if value.ndim == 2},
+        frozenset(name for name, value in columns.items() if isinstance(value, pd.Categorical)),
+        memory,
+    )
+    snapshot = table.frame.copy(deep=False)
+    return Design(coding, values, table.frame.index, complete, snapshot, y, classes, weights)
+
+
+def _require_shape(formula: Formula, response: ResponseKind | None, allow_offset: bool) -> None:
+    if response and not formula.response:
+        raise ValueError(f'Name the response before the "~" in {formula.text!r}.')
+    if formula.response and not response:
+        raise ValueError(f'This takes no response: write nothing before "~" in {formula.text!r}.')
+    if formula.offsets and not allow_offset:
+        raise ValueError("Only rb.lm() and rb.glm() take an offset(). Remove it from the formula.")
+    if not formula.terms and not formula.intercept:
+        raise ValueError(f"The formula {formula.text!r} leaves nothing to fit. Add a predictor.")
+
+
+def _read_columns(table: Table, formula: Formula, outcome: list[Expression]) -> dict[str, Value]:
+    names = dict.fromkeys(name for v in (*outcome, *formula.variables) for name in v.columns)
+    series = {name: table[name] for name in names}
+    in_use = [*outcome, *formula.predictors, *formula.offsets]
+    used = list(dict.fromkeys(name for variable in in_use for name in variable.columns))
+    table.refuse_misreading(used)
+    columns = {name: read_column(column) for name, column in series.items()}
+    declared = {name for variable in in_use for name in variable.factor_columns}
+    for name in used:
+        if isinstance(columns[name], pd.Categorical):
+            if name not in declared and series[name].dtype != "category":
+                damage.refuse_misread_text(name, columns[name])
+            damage.refuse_two_spellings(series[name], columns[name])
+    for variable in formula.swept:
+        damage.refuse_identifier(series[variable.label], columns[variable.label])
+    return columns
+
+
+def _read_weights(table: Table, weights: Any) -> np.ndarray:
+    index = table.frame.index
+    if isinstance(weights, str):
+        weights = table[weights]
+    if isinstance(weights, pd.Series) and not weights.index.equals(index):
+        if not (weights.index.is_unique and index.isin(weights.index).all()):
+            raise ValueError("The weights' index must have the data's labels, each once.")
+        weights = weights.loc[index]
+    if np.shape(weights) != index.shape:
+        raise ValueError(f"Give one weight for each of the {len(index):,} rows of the data.")
+    numbers = read_column(pd.Series(weights))
+    if not isinstance(numbers, np.ndarray) or (numbers <= 0).any() or np.isinf(numbers).any():
+        raise ValueError("Weights must be positive numbers. Leave out the rows of weight 0.")
+    return numbers
+
+
+def _require_rows(complete: np.ndarray, columns: dict[str, Value]) -> None:
+    if not complete.any():
+        missing = {name: is_missing(value).sum() for name, value in columns.items()}
+        worst = max(missing, key=missing.__getitem__)
+        raise ValueError(
+            f"No row is complete: column {worst!r} is missing in {missing[worst]:,} of "
+            f"{len(complete):,} rows. Drop that column from the data and the formula."
+        )
+
+
+def _as_predictor(variable: Expression, value: Value) -> Value:
+    if not isinstance(value, pd.Categorical):
+        return np.asarray(value, float) if isinstance(value, np.ndarray) else as_factor(value)
+    factor = without_unused_levels(value)
+    if len(factor.categories) == 1:
+        raise ValueError(
+            f"{variable.label!r} is {factor.categories.tolist()[0]!r} in every complete row, so "
+            "it can explain nothing. Leave it out of the formula."
+        )
+    return factor

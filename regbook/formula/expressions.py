@@ -1,0 +1,159 @@
+"""One variable of a formula, such as `Age`, `log(Age)` or `I(Age^2)`, and its evaluation."""
+
+import ast
+import operator
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from regbook.formula.functions import FACTOR_FUNCTIONS, FUNCTIONS, LEARNING_FUNCTIONS, State
+from regbook.formula.tokens import CONSTANTS, Token, quote, tokenize
+from regbook.formula.values import Value, as_logical, as_number, is_missing
+
+# R's operators, spelled as the Python ones that bind equally tightly.
+_PYTHON = {"^": "**", "&": "and", "|": "or", "!": "not", "%%": "%", "%/%": "//", **CONSTANTS}
+_OPERATORS: dict[type, Callable[..., Any]] = {
+    ast.Add: np.add,
+    ast.Sub: np.subtract,
+    ast.Mult: np.multiply,
+    ast.Div: np.divide,
+    ast.Pow: operator.pow,
+    ast.Mod: np.mod,
+    ast.FloorDiv: np.floor_divide,
+    ast.USub: np.negative,
+    ast.UAdd: np.positive,
+    ast.And: operator.and_,
+    ast.Or: operator.or_,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+}
+
+
+@dataclass(frozen=True)
+class Expression:
+    """An R expression in a table's columns. `text` is how a formula writes it."""
+
+    text: str
+    label: str = field(compare=False)
+    columns: tuple[str, ...] = field(compare=False)
+    tree: ast.expr = field(compare=False, repr=False)
+
+    @classmethod
+    def column(cls, name: str) -> Self:
+        """Return the expression that is one column."""
+        return cls(quote(name), name, (name,), ast.Name(name))
+
+    @classmethod
+    def parse(cls, source: str) -> Self:
+        """Read an expression in R's syntax."""
+        tokens = tokenize(source)
+        if [token.kind for token in tokens] == ["column"]:
+            return cls.column(tokens[0].text)
+        code = " ".join(_to_python(token, place) for place, token in enumerate(tokens))
+        try:
+            tree = ast.parse(code, mode="eval").body
+        except SyntaxError:
+            raise ValueError(
+                f"Cannot read {source.strip()!r}. Check its brackets and operators, and put a "
+                "name with spaces or signs between backticks: `my name`."
+            ) from None
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Name):
+                node.id = _name(tokens[int(node.id[1:])])
+            elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+                node.value = tokens[int(node.value)].text[1:-1]
+        columns = tuple(dict.fromkeys(token.text for token in tokens if token.kind == "column"))
+        return cls(source.strip(), source.strip(), columns, tree)
+
+    @property
+    def function(self) -> str | None:
+        """The name of the outermost function, if this is a call."""
+        return getattr(self.tree.func, "id", None) if isinstance(self.tree, ast.Call) else None
+
+    @property
+    def factor_columns(self) -> set[str]:
+        """The columns that this expression wraps in `factor()`."""
+        return {
+            getattr(node.args[0], "id", "")
+            for node in ast.walk(self.tree)
+            if isinstance(node, ast.Call) and node.args
+            if getattr(node.func, "id", None) in FACTOR_FUNCTIONS
+        }
+
+    def evaluate(self, columns: Mapping[str, Value], memory: dict[str, State]) -> Value:
+        """Compute the expression. `memory` keeps what `scale`, `poly` and their like learn."""
+        try:
+            with np.errstate(all="ignore"):
+                return _evaluate(self.tree, columns, memory)
+        except (TypeError, ValueError, OverflowError) as error:
+            raise ValueError(f"Cannot compute {self.label!r}: {error}") from None
+
+
+def _name(token: Token) -> str:
+    if token.kind == "column":
+        return token.text
+    name = token.text.removeprefix("np.")
+    if name not in FUNCTIONS | LEARNING_FUNCTIONS:
+        known = ", ".join(sorted(FUNCTIONS | LEARNING_FUNCTIONS))
+        raise ValueError(
+            f"A formula has no function {name!r}. Add the result to the data as a column, "
+            f"or use one of: {known}."
+        )
+    return name
+
+
+def _to_python(token: Token, place: int) -> str:
+    """Spell a token in Python. Names and strings stand in by their place, so any text is safe."""
+    if token.kind in ("column", "function"):
+        return f"_{place}"
+    if token.kind == "string":
+        return f"'{place}'"
+    if token.kind == "number":
+        return repr(min(float(token.text), np.finfo(float).max.item()))
+    return _PYTHON.get(token.text, token.text)
+
+
+def _evaluate(tree: ast.expr, columns: Mapping[str, Value], memory: dict[str, State]) -> Value:
+    def value(node: ast.expr) -> Value:
+        match node:
+            case ast.Name(name):
+                return columns[name]
+            case ast.Constant(constant):
+                return np.float64(constant) if isinstance(constant, float) else constant
+            case ast.UnaryOp(ast.Not(), operand):
+                return ~as_logical(value(operand))
+            case ast.UnaryOp(sign, operand) if type(sign) in _OPERATORS:
+                return _OPERATORS[type(sign)](as_number(value(operand)))
+            case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
+                return _OPERATORS[type(sign)](as_number(value(left)), as_number(value(right)))
+            case ast.BoolOp(sign, operands):
+                return reduce(_OPERATORS[type(sign)], (as_logical(value(v)) for v in operands))
+            case ast.Compare(left, [sign], [right]):
+                return _compare(_OPERATORS[type(sign)], value(left), value(right))
+            case ast.Call(ast.Name(name), arguments, keywords):
+                given = [value(argument) for argument in arguments]
+                named = {str(keyword.arg): value(keyword.value) for keyword in keywords}
+                if name in LEARNING_FUNCTIONS:
+                    state = memory.setdefault(ast.dump(node), {})
+                    return LEARNING_FUNCTIONS[name](state, *given, **named)
+                if name in FUNCTIONS:
+                    return FUNCTIONS[name](*given, **named)
+        raise TypeError("a formula does not know this syntax; compute it as a column of the data")
+
+    return value(tree)
+
+
+def _compare(compare: Callable[..., Any], left: Value, right: Value) -> Value:
+    sides = [
+        side if isinstance(side, pd.Categorical | str) else as_number(side)
+        for side in (left, right)
+    ]
+    return as_logical(np.asarray(compare(*sides)), is_missing(left) | is_missing(right))

@@ -1,0 +1,98 @@
+"""The R functions that a formula may call."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from formulaic import transforms
+
+from regbook.formula.limits import require_memory
+from regbook.formula.values import Value, as_factor, as_logical, as_number
+
+State = dict[str, Any]
+
+
+def _on_numbers(function: Callable[..., Value]) -> Callable[..., Value]:
+    return lambda x: function(as_number(x))
+
+
+def _log(x: Value, base: float = np.e) -> Value:
+    return np.log(as_number(x)) / np.log(base)
+
+
+def _ifelse(test: Value, yes: Value, no: Value) -> Value:
+    chosen = as_number(as_logical(test))
+    return np.where(np.isnan(chosen), np.nan, np.where(chosen, as_number(yes), as_number(no)))
+
+
+def _relevel(state: State, x: Value, ref: object) -> pd.Categorical:
+    factor = as_factor(x)
+    if not state and ref not in factor.categories:
+        raise ValueError(f"{ref!r} is not one of its levels")
+    state["ref"] = ref
+    return factor.set_categories(sorted(factor.categories, key=lambda level: level != ref))
+
+
+def _statistic(compute: Callable[[np.ndarray], float], state: State, x: Value) -> float:
+    if not state:
+        state["value"] = compute(as_number(x))
+    return state["value"]
+
+
+def _sd(x: np.ndarray) -> float:
+    return np.nanstd(x, ddof=1)
+
+
+def _scale(state: State, x: Value, center: bool = True, scale: bool = True) -> Value:
+    x = as_number(x)
+    if not state:
+        state["center"] = np.nanmean(x) if center else 0.0
+        squares = np.nansum((x - state["center"]) ** 2)
+        state["scale"] = np.sqrt(squares / (np.isfinite(x).sum() - 1)) if scale else 1.0
+    return (x - state["center"]) / state["scale"]
+
+
+def _poly(state: State, x: Value, degree: float = 1, raw: bool = False) -> Value:
+    x = as_number(x)
+    if np.ndim(degree) or degree < 1 or degree != int(degree):
+        raise ValueError("the degree must be a whole number, 1 or more")
+    require_memory(24 * len(x) * degree, "This polynomial", "Lower its degree.")
+    if not state and not raw and degree >= len(np.unique(x[~np.isnan(x)])):
+        raise ValueError("the degree must be less than the number of distinct values")
+    if not raw:  # The basis is the same in any units; standard ones keep it from overflowing.
+        x = _scale(state.setdefault("units", {}), x)
+    return np.asarray(transforms.poly(x, int(degree), raw=raw, _state=state))
+
+
+FACTOR_FUNCTIONS = ("factor", "as.factor", "C")
+
+FUNCTIONS: dict[str, Callable[..., Value]] = {
+    **dict.fromkeys(FACTOR_FUNCTIONS, as_factor),
+    **{
+        name: _on_numbers(getattr(np, name))
+        for name in ("abs", "cos", "exp", "floor", "log10", "log1p", "log2", "sign", "sin", "sqrt")
+    },
+    "I": lambda x: x,
+    "as.integer": _on_numbers(np.trunc),
+    "as.numeric": as_number,
+    "ifelse": _ifelse,
+    "log": _log,
+    "offset": as_number,
+    "pmax": lambda x, y: np.maximum(as_number(x), as_number(y)),
+    "pmin": lambda x, y: np.minimum(as_number(x), as_number(y)),
+}
+
+# These depend on the whole column. They note what they learn from the fitted data in `state`, and
+# treat new data in the same way.
+LEARNING_FUNCTIONS: dict[str, Callable[..., Value]] = {
+    "max": partial(_statistic, np.nanmax),
+    "mean": partial(_statistic, np.nanmean),
+    "median": partial(_statistic, np.nanmedian),
+    "min": partial(_statistic, np.nanmin),
+    "poly": _poly,
+    "relevel": _relevel,
+    "scale": _scale,
+    "sd": partial(_statistic, _sd),
+}

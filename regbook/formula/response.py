@@ -1,0 +1,52 @@
+"""The response, as the kind of value that a model needs."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from regbook.formula.values import Value, as_factor, as_number, without_unused_levels
+
+ResponseKind = Literal["number", "binary", "classes", "either"]
+
+MAX_CLASSES = 1000
+
+
+def code_response(label: str, value: Value, kind: ResponseKind) -> tuple[Value, pd.Index | None]:
+    """Return the response's values, and its classes if it has any.
+
+    A "binary" response is coded 1 for its second class, as in R. "either" leaves numbers as
+    numbers and takes text and logicals as classes.
+    """
+    if value.ndim != 1:
+        raise ValueError(f"The response {label!r} must be a single column.")
+    is_number = isinstance(value, np.ndarray)
+    if kind == "number" or (kind == "either" and is_number):
+        if isinstance(value, pd.Categorical):
+            raise ValueError(
+                f"The response {label!r} holds classes, such as {value.tolist()[0]!r}, and this "
+                'model needs numbers. Use a classifier, such as rb.glm(..., family="binomial").'
+            )
+        return as_number(value), None
+    factor = without_unused_levels(as_factor(value))
+    classes = factor.categories
+    if len(classes) == 1:
+        raise ValueError(
+            f"The response {label!r} is {classes.tolist()[0]!r} in every complete row; "
+            "a classifier needs rows from at least two classes."
+        )
+    if kind == "binary":
+        if len(classes) > 2 or (is_number and classes.tolist() != [0, 1]):
+            shown = ", ".join(map(repr, classes[:5].tolist())) + ", ..." * (len(classes) > 5)
+            raise ValueError(
+                f"The response {label!r} must be 0 and 1, or two classes; it has {shown}. "
+                f'Say what counts as 1, as in "{label} == {classes.tolist()[-1]!r} ~ ...".'
+            )
+        return factor.codes.astype(float), classes
+    if len(classes) > MAX_CLASSES or (is_number and classes.dtype.kind == "f"):
+        raise ValueError(
+            f"The response {label!r} has {len(classes):,} distinct values, and looks like a "
+            f"measurement or an id. A classifier takes up to {MAX_CLASSES:,} classes, given as "
+            "text or whole numbers."
+        )
+    return factor, classes

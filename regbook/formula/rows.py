@@ -1,0 +1,143 @@
+"""A table's complete rows, as the numbers that a formula asks for."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regbook.formula.coding import Coding
+from regbook.formula.columns import read_column
+from regbook.formula.damage import refuse_misread_text
+from regbook.formula.expressions import Expression
+from regbook.formula.functions import State
+from regbook.formula.table import Table
+from regbook.formula.values import Value, as_factor, is_missing
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Rows:
+    """The complete rows of a table. `complete` marks them among the rows labelled `given`."""
+
+    coding: Coding
+    values: Mapping[Expression, Value]
+    given: pd.Index
+    complete: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    @cached_property
+    def index(self) -> pd.Index:
+        """The labels of the complete rows."""
+        return self.given if self.complete.all() else self.given[self.complete]
+
+    @property
+    def dropped(self) -> int:
+        """The number of rows left out for a missing value."""
+        return len(self.given) - len(self)
+
+    @cached_property
+    def x(self) -> pd.DataFrame:
+        """The design matrix, with the intercept and a dummy for each level but the first."""
+        matrix = self.coding.matrix(self.values, len(self))
+        return pd.DataFrame(matrix, self.index, self.coding.columns, copy=False)
+
+    @property
+    def predictors(self) -> pd.DataFrame:
+        """The design matrix without the intercept."""
+        return self.x.iloc[:, int(self.coding.formula.intercept) :]
+
+    @cached_property
+    def variables(self) -> pd.DataFrame:
+        """The predictors before coding: a float or categorical column for each."""
+        columns = {}
+        for variable in self.coding.formula.predictors:
+            value = self.values[variable]
+            if value.ndim == 2:
+                columns |= {f"{variable.label}[{j}]": part for j, part in enumerate(value.T, 1)}
+            else:
+                columns[variable.label] = value
+        return pd.DataFrame(columns, self.index)
+
+    @property
+    def offset(self) -> Any:
+        """The sum of the formula's `offset()` terms, or 0 if it has none."""
+        return sum(self.values[variable] for variable in self.coding.formula.offsets)
+
+    def spread(self, result: Any) -> Any:
+        """Label a result for the complete rows, and put a missing value in each of the others."""
+        labelled = pd.DataFrame(result) if np.ndim(result) == 2 else pd.Series(result)
+        if self.dropped:
+            labelled = labelled.set_axis(np.flatnonzero(self.complete))
+            labelled = labelled.reindex(range(len(self.given)))
+        return labelled.set_axis(self.given)
+
+
+def evaluate(
+    variables: Iterable[Expression],
+    columns: Mapping[str, Value],
+    memory: dict[str, State],
+    index: pd.Index,
+) -> tuple[dict[Expression, Value], np.ndarray]:
+    """Compute the variables on every row, and mark the rows on which none is missing."""
+    values = {variable: variable.evaluate(columns, memory) for variable in variables}
+    complete = np.ones(len(index), bool)
+    undefined = {}
+    for variable, value in values.items():
+        if np.shape(value)[:1] != index.shape:
+            raise ValueError(f"{variable.label!r} must give one value for each row of the data.")
+        if not isinstance(value, np.ndarray):
+            complete &= ~is_missing(value)
+        elif not (finite := np.isfinite(value).reshape(len(index), -1).all(axis=1)).all():
+            absent = np.any([is_missing(columns[name]) for name in variable.columns], axis=0)
+            complete &= finite | ~absent
+            undefined[variable] = ~finite
+    for variable, rows in undefined.items():
+        if (rows := rows & complete).any():
+            raise ValueError(
+                f"{variable.label!r} is infinite or undefined in {rows.sum():,} of the rows, first "
+                f"in row {index[rows.argmax()]}. Correct those rows, leave them out, or change "
+                "the term."
+            )
+    return values, complete
+
+
+def encode(coding: Coding, new: Any) -> Rows:
+    """Treat new rows as the fitted ones were treated. A level not seen then is refused."""
+    table = Table(new)
+    variables = [*coding.formula.predictors, *coding.formula.offsets]
+    columns = {name: read_column(table[name]) for v in variables for name in v.columns}
+    for name, column in columns.items():
+        if isinstance(column, pd.Categorical) and name not in coding.text:
+            columns[name] = _as_fitted_numbers(name, column)
+        elif name in coding.text and is_missing(column).all():
+            columns[name] = as_factor(column)
+    values, complete = evaluate(variables, columns, coding.memory, table.frame.index)
+    for variable, value in values.items():
+        value = value if complete.all() else value[complete]
+        if variable in coding.levels:
+            value = _with_fitted_levels(variable.label, as_factor(value), coding.levels[variable])
+        values[variable] = value if variable in coding.levels else np.asarray(value, float)
+    return Rows(coding, values, table.frame.index, complete)
+
+
+def _as_fitted_numbers(name: str, column: pd.Categorical) -> np.ndarray:
+    if column.categories.dtype.kind in "biuf":
+        return np.asarray(column, float)
+    refuse_misread_text(name, column)
+    raise ValueError(f"Column {name!r} held numbers in the fitted data, but here it holds text.")
+
+
+def _with_fitted_levels(label: str, factor: pd.Categorical, levels: pd.Index) -> pd.Categorical:
+    places = {level: place for place, level in enumerate(levels)}
+    codes = np.array([places.get(level, -1) for level in factor.categories], int)[factor.codes]
+    if (codes < 0).any():
+        known = ", ".join(map(repr, levels[:20])) + (", ..." if len(levels) > 20 else "")
+        raise ValueError(
+            f"{label!r} has the level {factor[codes < 0].tolist()[0]!r}, which the fitted data "
+            f"did not have. Leave such rows out, or use one of: {known}."
+        )
+    return pd.Categorical.from_codes(codes, levels)

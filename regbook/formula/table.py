@@ -1,0 +1,109 @@
+"""Finding columns in a user's table, and recognising a table that was read wrongly."""
+
+import difflib
+import re
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regbook.formula.tokens import quote
+
+_UNNAMED = re.compile(r"Unnamed: \d+")
+_TOTAL = re.compile(r"\s*(grand )?(totals?|sum)\W*", re.IGNORECASE)
+
+
+def as_frame(data: Any) -> pd.DataFrame:
+    """Accept a DataFrame, one row of one, or a dict of values or of lists."""
+    if isinstance(data, pd.DataFrame):
+        return data
+    if isinstance(data, pd.Series):
+        return data.to_frame().T.infer_objects()
+    if isinstance(data, Mapping):
+        return pd.DataFrame(data if any(map(np.ndim, data.values())) else [data])
+    raise TypeError(
+        f"The data must be a pandas DataFrame or a dict of columns; got {type(data).__name__}. "
+        "Read a file with pd.read_csv(path)."
+    )
+
+
+class Table:
+    """A DataFrame whose columns are looked up by name, with a diagnosis where that fails."""
+
+    def __init__(self, data: Any) -> None:
+        self.frame = as_frame(data)
+        self.names = [str(name) for name in self.frame.columns]
+        self._counts = Counter(self.names)
+        self._places = {name: place for place, name in enumerate(self.names)}
+
+    def __getitem__(self, name: str) -> pd.Series:
+        if name not in self._places:
+            raise ValueError(f"The data has no column {name!r}. {self._why_absent(name)}")
+        if self._counts[name] > 1:
+            raise ValueError(f"The data has several columns named {name!r}. Rename or drop some.")
+        return self.frame.iloc[:, self._places[name]].rename(name)
+
+    def filled_names(self) -> list[str]:
+        """Return the names, less the empty columns that trailing separators leave."""
+        return [n for n in self.names if not (_UNNAMED.fullmatch(n) and self[n].isna().all())]
+
+    def refuse_misreading(self, used: list[str]) -> None:
+        """Refuse a table whose shape shows that `pd.read_csv` did not read what was meant."""
+        if self.frame.empty:
+            raise ValueError("The data has no rows. Check the file, and any filter applied to it.")
+        for name in used:
+            if f"{name}.1" in self._places:
+                raise ValueError(
+                    f"The data has both {name!r} and '{name}.1', which is how pandas reads a "
+                    "name that a file repeats. Rename or drop one of them."
+                )
+        self._refuse_shifted_columns()
+        self._refuse_total_row(used)
+
+    def _why_absent(self, name: str) -> str:
+        for other in self.names:
+            if other.strip(" \t\ufeff\xa0\"'").casefold() == name.strip().casefold():
+                return f"It has {other!r}: write {quote(other)} in the formula, or rename it."
+        for separator in ";\t|, ":
+            if len(self.names) == 1 and name in re.split(rf"['\" ]*[{separator}]['\" ]*", other):
+                return (
+                    f"Its only column is {other!r}, so the file has another separator: "
+                    f"read it with pd.read_csv(path, sep={separator!r})."
+                )
+        top = self.frame.head(10).reset_index().astype(str).to_numpy().ravel()
+        if name in map(str.strip, map(str, top)):
+            return (
+                "That name stands among the rows, so there are lines above the header: "
+                "skip them with pd.read_csv(path, skiprows=...)."
+            )
+        close = difflib.get_close_matches(name, self.names, n=1)
+        if close:
+            return f"Did you mean {quote(close[0])}?"
+        shown = ", ".join(map(quote, self.names[:20])) + (", ..." if self.names[20:] else "")
+        return f"Its columns are {shown}. If that is wrong, check read_csv's sep= and header=."
+
+    def _refuse_shifted_columns(self) -> None:
+        """Given rows one field longer than the header, pandas makes the first field the index."""
+        index, last = self.frame.index, self.frame.iloc[:, -1]
+        if index.name or _UNNAMED.fullmatch(self.names[-1]) or last.iloc[:1].notna().any():
+            return
+        if last.isna().all() and not index.equals(pd.RangeIndex(len(index))):
+            raise ValueError(
+                f"The last column, {self.names[-1]!r}, is empty. If each row of the file ends with "
+                "a separator, every column has moved one place: read it with "
+                "pd.read_csv(path, index_col=False). Otherwise drop the empty column."
+            )
+
+    def _refuse_total_row(self, used: list[str]) -> None:
+        last = self.frame.iloc[-1]
+        if not any(isinstance(cell, str) and _TOTAL.fullmatch(cell) for cell in last):
+            return
+        for name in used:
+            numbers = pd.to_numeric(self[name].astype(object), errors="coerce")
+            if numbers.iloc[-1] and np.isclose(numbers.iloc[-1], numbers.iloc[:-1].sum(), 1e-3, 0):
+                raise ValueError(
+                    f"The last row holds the total of {name!r}, and is not an observation. "
+                    "Drop it with data.iloc[:-1]."
+                )

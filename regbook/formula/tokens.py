@@ -1,0 +1,55 @@
+"""The words of an R formula."""
+
+import re
+from typing import NamedTuple
+
+_NAME = r"(?:[^\W\d]|\.(?!\d))[\w.]*"
+_TOKEN = re.compile(
+    rf"""
+      (?P<quoted>`(?:[^`\\]|\\.)+`)
+    | (?P<string>"[^"]*"|'[^']*')
+    | (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
+    | (?P<function>{_NAME})(?=\s*\()
+    | (?P<keyword>{_NAME})(?=\s*=(?!=))
+    | (?P<name>{_NAME})
+    | (?P<symbol>%in%|%%|%/%|\*\*|[<>=!]=|[-+*/^:~(),<>=!&|])
+    | (?P<stray>\S)
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+CONSTANTS = {"TRUE": "True", "True": "True", "FALSE": "False", "False": "False"}
+
+
+class Token(NamedTuple):
+    """`kind` is column, dot, constant, string, number, function, keyword or symbol."""
+
+    kind: str
+    text: str
+    start: int
+    end: int
+
+
+def tokenize(source: str) -> list[Token]:
+    """Split a formula into tokens; a backticked name loses its backticks."""
+    tokens = []
+    for match in _TOKEN.finditer(source):
+        kind, text = str(match.lastgroup), match.group()
+        if kind == "stray":
+            raise ValueError(
+                f"Unexpected {text!r} in {source!r}. Name columns on their own (Weight, not "
+                "data$Weight), and put a name with spaces or signs between backticks: `my name`."
+            )
+        if kind == "quoted":
+            kind, text = "column", re.sub(r"\\([`\\])", r"\1", text[1:-1])
+        elif kind == "name":
+            kind = "dot" if text == "." else "constant" if text in CONSTANTS else "column"
+        tokens.append(Token(kind, text, *match.span()))
+    return tokens
+
+
+def quote(column: object) -> str:
+    """Write a column's name as a formula needs it, between backticks unless it is a plain name."""
+    name = str(column)
+    if re.fullmatch(_NAME, name) and name != "." and name not in CONSTANTS:
+        return name
+    return "`" + re.sub(r"([`\\])", r"\\\1", name) + "`"

@@ -1,0 +1,49 @@
+"""The three kinds of value in a formula, as in R: numbers, logicals and factors.
+
+Numbers are float64 arrays with NaN for missing, logicals are pandas' BooleanArray, and factors
+are Categoricals.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+Value = Any
+
+
+def as_number(value: Value) -> Value:
+    """Return a value as numbers; true counts 1."""
+    if isinstance(value, pd.Categorical | str):
+        raise TypeError("it does arithmetic on text")
+    if isinstance(value, pd.arrays.BooleanArray):
+        return value.to_numpy(float, na_value=np.nan)
+    return value
+
+
+def as_logical(value: Value, missing: Value = False) -> pd.arrays.BooleanArray:
+    """Return a value as logicals, unknown where it is missing or `missing` is true."""
+    numbers = np.atleast_1d(as_number(value))
+    return pd.arrays.BooleanArray(numbers != 0, np.isnan(numbers) | missing)
+
+
+def as_factor(value: Value) -> pd.Categorical:
+    """Return a value as a factor, with its levels in R's order."""
+    if isinstance(value, pd.Categorical):
+        return value
+    if isinstance(value, pd.arrays.BooleanArray):
+        return pd.Categorical.from_codes(value.to_numpy(np.int8, na_value=-1), [False, True])
+    codes, levels = pd.factorize(value, sort=True)
+    return pd.Categorical.from_codes(codes, [int(v) if v.is_integer() else v for v in levels])
+
+
+def is_missing(value: Value) -> np.ndarray:
+    """Mark the rows at which a value, which may have several columns, is missing."""
+    missing = np.asarray(pd.isna(value))
+    return missing.any(axis=1) if missing.ndim == 2 else missing
+
+
+def without_unused_levels(factor: pd.Categorical) -> pd.Categorical:
+    """Drop the levels that no row has. The factor has no missing values."""
+    used = np.bincount(factor.codes, minlength=len(factor.categories)) > 0
+    return factor if used.all() else factor.set_categories(factor.categories[used])

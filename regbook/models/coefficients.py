@@ -1,0 +1,100 @@
+"""Fits that have coefficients: their standard errors, tests and intervals."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from regbook.arguments import require_share
+from regbook.formula import Design, Rows
+from regbook.models.fit import Fit
+from regbook.models.least_squares import COLLINEAR
+
+
+class CoefficientFit(Fit):
+    """A fit with estimates `params`, NaN for a redundant column, and their covariance.
+
+    Tests and intervals use Student's t on `df_inference` degrees of freedom; infinity makes it
+    the normal distribution.
+    """
+
+    def __init__(
+        self, design: Design, params: pd.Series, cov: np.ndarray, df_inference: float = np.inf
+    ) -> None:
+        super().__init__(design)
+        self.params = params
+        self.df_inference = df_inference
+        self._cov = cov
+
+    @property
+    def kept(self) -> np.ndarray:
+        """Mark the coefficients that could be estimated."""
+        return self.params.notna().to_numpy()
+
+    def cov_params(self) -> pd.DataFrame:
+        """Return the estimated covariance matrix of the coefficients: R's `vcov`."""
+        names = self.params.index
+        estimated = pd.DataFrame(self._cov, names[self.kept], names[self.kept])
+        return estimated.reindex(index=names, columns=names)
+
+    @property
+    def bse(self) -> pd.Series:
+        """The coefficients' standard errors."""
+        names = self.params.index
+        return pd.Series(np.sqrt(np.diag(self._cov)), names[self.kept]).reindex(names)
+
+    @property
+    def tvalues(self) -> pd.Series:
+        """Each coefficient divided by its standard error."""
+        return self.params / self.bse
+
+    @property
+    def pvalues(self) -> pd.Series:
+        """The two-sided p-value of each coefficient against zero."""
+        return 2 * special.stdtr(self.df_inference, -self.tvalues.abs())
+
+    def conf_int(self, alpha: float = 0.05) -> pd.DataFrame:
+        """Return Wald intervals, estimate ± multiplier × standard error, at level 1 - alpha."""
+        radius = self.bse * special.stdtrit(
+            self.df_inference, 1 - require_share("alpha", alpha) / 2
+        )
+        return pd.DataFrame({"lower": self.params - radius, "upper": self.params + radius})
+
+    def _predict(self, rows: Rows) -> Any:
+        self._require_estimable(rows)
+        return rows.x.to_numpy() @ self.params.fillna(0).to_numpy() + rows.offset
+
+    def _require_estimable(self, rows: Rows) -> None:
+        """Refuse new rows on which a redundant column is no longer redundant."""
+        if rows is self.design or self.kept.all():
+            return
+        fitted, new = self.design.x.to_numpy(), rows.x.to_numpy()
+        size = np.linalg.norm(fitted[:, self.kept], axis=0)
+        relation = np.linalg.lstsq(fitted[:, self.kept] / size, fitted[:, ~self.kept])[0]
+        kept = new[:, self.kept] / size
+        gap = abs(kept @ relation - new[:, ~self.kept])
+        slack = 100 * COLLINEAR * np.linalg.norm(fitted[:, ~self.kept], axis=0)
+        broken = gap > slack + 100 * COLLINEAR * abs(kept) @ abs(relation)
+        if broken.any():
+            row, column = np.argwhere(broken)[0]
+            raise ValueError(
+                f"Row {rows.index[row]} cannot be predicted. In the fitted data, "
+                f"{self.params.index[~self.kept][column]!r} was constant or followed from other "
+                "columns, so its own effect is unknown, and this row breaks that pattern. "
+                "Refit without that term."
+            )
+
+    def _table(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {
+                "estimate": self.params,
+                "std. error": self.bse,
+                "z" if np.isinf(self.df_inference) else "t": self.tvalues.round(2),
+                "p-value": self.pvalues.map(lambda p: "< 1e-15" if p < 1e-15 else f"{p:.2g}"),
+            }
+        )
+
+    def _notes(self) -> list[str]:
+        redundant = ", ".join(self.params.index[~self.kept])
+        return [f"Redundant, given the columns before: {redundant}"] if redundant else []

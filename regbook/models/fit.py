@@ -1,0 +1,70 @@
+"""What every fitted model has in common."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regbook.formula import Design, Rows
+from regbook.models.summary import Summarised, Summary
+
+
+def rows_note(used: int, dropped: int) -> str:
+    """Say how many rows a result rests on, and how many were left out."""
+    return f"{used:,} rows" + f" ({dropped:,} more left out for missing values)" * bool(dropped)
+
+
+class Fit(Summarised):
+    """A model fitted to a design. A subclass gives `title` and `_predict`."""
+
+    title: str
+
+    def __init__(self, design: Design) -> None:
+        self.design = design
+
+    @property
+    def formula(self) -> str:
+        """The model's formula."""
+        return self.design.formula.text
+
+    @property
+    def nobs(self) -> int:
+        """The number of rows fitted."""
+        return len(self.design)
+
+    @property
+    def dropped(self) -> int:
+        """The number of rows left out for a missing value."""
+        return self.design.dropped
+
+    @cached_property
+    def fittedvalues(self) -> pd.Series:
+        """The prediction for each fitted row."""
+        return pd.Series(self._predict(self.design)).set_axis(self.design.index)
+
+    @property
+    def resid(self) -> pd.Series:
+        """The response minus the fitted values."""
+        if isinstance(self.design.y.dtype, pd.CategoricalDtype):
+            raise AttributeError("A classifier has no residuals; compare fittedvalues with y.")
+        return (self.design.y - np.asarray(self.fittedvalues)).rename(None)
+
+    def predict(self, new: Any) -> pd.Series:
+        """Predict each row of a DataFrame or a dict of values; an incomplete row gives NaN."""
+        rows = self.design.encode(new)
+        return rows.spread(self._predict(rows))
+
+    def summary(self) -> Summary:
+        """Describe the fit."""
+        notes = [rows_note(self.nobs, self.dropped), *self._notes()]
+        return Summary(f"{self.title}: {self.formula}", self._table(), notes)
+
+    def _predict(self, rows: Rows) -> Any:
+        raise NotImplementedError
+
+    def _table(self) -> pd.DataFrame | None:
+        return None
+
+    def _notes(self) -> list[str]:
+        return []

@@ -1,0 +1,81 @@
+"""Least squares by QR, with R's rule for redundant columns.
+
+statsmodels' own solver spreads an effect over collinear columns, and drops directions when the
+columns' scales differ widely. This one does not depend on the units.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import linalg
+
+from regbook.formula import Design
+from regbook.formula.limits import require_memory
+
+COLLINEAR = 1e-7
+_BLOCK_CELLS = 2**17
+
+
+class Solution(NamedTuple):
+    """Coefficients with NaN where redundant, (X'X)⁻¹ of the others, and the residual squares."""
+
+    params: np.ndarray
+    unscaled_cov: np.ndarray
+    rss: float
+
+
+def triangle(*columns: np.ndarray) -> np.ndarray:
+    """Return the square R of the QR decomposition of the columns set side by side.
+
+    R has the same cross-products as the columns, so it stands in for them in any least squares.
+    """
+    width = sum(1 if part.ndim == 1 else part.shape[1] for part in columns)
+    step = max(_BLOCK_CELLS // width, 8 * width)
+    r = np.zeros((width, width), order="F")
+    for start in range(0, len(columns[0]), step):
+        block = np.vstack([part[start : start + step].T for part in columns]).T
+        r = linalg.lapack.dtpqrt(0, min(width, 16), r, block, overwrite_a=1, overwrite_b=1)[0]
+    return r
+
+
+def independent(r: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Mark those of the first `count` columns that the ones before do not explain.
+
+    Also return the triangle without the others.
+    """
+    sizes = np.linalg.norm(r, axis=0)
+    kept = np.ones(count, bool)
+    place = 0
+    for column in range(count):
+        if abs(r[place, place]) > COLLINEAR * sizes[column]:
+            place += 1
+        else:
+            kept[column] = False
+            r = linalg.qr_delete(np.eye(len(r)), r, place, which="col", check_finite=False)[1][:-1]
+    return kept, r
+
+
+def solve(r: np.ndarray) -> Solution:
+    """Regress the last column of a `triangle` on the others."""
+    kept, r = independent(r, len(r) - 1)
+    inverse = linalg.solve_triangular(r[:-1, :-1], np.eye(len(r) - 1))
+    params = np.full(len(kept), np.nan)
+    params[kept] = linalg.solve_triangular(r[:-1, :-1], r[:-1, -1])
+    return Solution(params, inverse @ inverse.T, float(r[-1, -1] ** 2))
+
+
+def require_room(design: Design, copies: int = 1) -> None:
+    """Refuse more coefficients than rows, or `copies` of a design matrix too large to hold."""
+    rows, width = len(design), len(design.coding.columns)
+    if width > rows:
+        widest, columns = max(design.term_columns.items(), key=lambda item: len(item[1]))
+        raise ValueError(
+            f"The formula has {width:,} coefficients, and the data only {rows:,} complete rows. "
+            + f"{widest!r} alone takes {len(columns):,}. " * (len(columns) > 1)
+            + "Use fewer predictors, or rb.ridge_trace() or rb.lasso_path()."
+        )
+    require_memory(
+        8 * width * (copies * rows + 4 * width),
+        f"A fit of {width:,} coefficients to {rows:,} rows",
+        design.coding.cure,
+    )

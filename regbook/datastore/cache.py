@@ -1,0 +1,60 @@
+"""The user's cache: source files in `sources/`, parsed tables in `tables/NAME.parquet`."""
+
+import os
+from pathlib import Path
+from uuid import uuid4
+
+import pandas as pd
+import platformdirs
+import pyarrow as pa
+
+from regbook.datastore.catalogue import Dataset
+from regbook.datastore.integrity import fingerprint
+
+
+def folder() -> Path:
+    """Return the folder that REGBOOK_CACHE names, or else the system's usual place."""
+    chosen = os.environ.get("REGBOOK_CACHE")
+    if chosen:
+        return Path(chosen).expanduser()
+    return platformdirs.user_cache_path("regbook", appauthor=False)
+
+
+def sources_folder() -> Path:
+    """Return the folder of source files, which can serve another machine as REGBOOK_DATA."""
+    return folder() / "sources"
+
+
+def _table_path(dataset: Dataset) -> Path:
+    return folder() / "tables" / f"{dataset.name}.parquet"
+
+
+def read(dataset: Dataset) -> pd.DataFrame | None:
+    """Return the cached table, or None if it is absent, damaged or another release's."""
+    try:
+        table = pd.read_parquet(_table_path(dataset))
+    except (OSError, ValueError, KeyError, TypeError, pa.ArrowException):
+        return None
+    return table if fingerprint(table) == dataset.fingerprint else None
+
+
+def store(dataset: Dataset, table: pd.DataFrame, file: str, content: bytes) -> None:
+    """Keep a verified table and the source file that it came from."""
+    _write_whole(sources_folder() / file, content)
+    _write_whole(_table_path(dataset), table.to_parquet(index=False))
+
+
+def _write_whole(path: Path, content: bytes) -> None:
+    """Write under a private name, then rename, so that no reader ever sees part of a file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f"{uuid4().hex}.part")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def advice(error: OSError) -> str:
+    """Say why `store` failed, and what to do about it."""
+    return f"cannot write to {folder()} ({error.strerror}); set REGBOOK_CACHE to another folder"

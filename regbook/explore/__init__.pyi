@@ -1,1 +1,1 @@
-
+from ._polynomial import polynomial as polynomial

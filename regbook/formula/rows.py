@@ -62,6 +62,15 @@ class Rows:
                 columns[variable.label] = value
         return pd.DataFrame(columns, self.index)
 
+    def only_predictor(self, needed_by: str) -> pd.Series:
+        """Return the formula's one numeric predictor, or say that `needed_by` needs just one."""
+        if self.variables.shape[1] != 1 or self.coding.levels.keys() & self.values.keys():
+            raise ValueError(
+                f'{needed_by} takes one numeric predictor, as in "y ~ x"; '
+                f"got {self.coding.formula.text!r}."
+            )
+        return self.variables.iloc[:, 0]
+
     @property
     def offset(self) -> Any:
         """The sum of the formula's `offset()` terms, or 0 if it has none."""

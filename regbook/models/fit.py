@@ -15,6 +15,11 @@ def rows_note(used: int, dropped: int) -> str:
     return f"{used:,} rows" + f" ({dropped:,} more left out for missing values)" * bool(dropped)
 
 
+def dropped_note(rows: Rows) -> str:
+    """Return `rows_note` if any rows were left out, and nothing otherwise."""
+    return rows_note(len(rows), rows.dropped) if rows.dropped else ""
+
+
 class Fit(Summarised):
     """A model fitted to a design. A subclass gives `title` and `_predict`."""
 

@@ -1,0 +1,69 @@
+"""The sliders and menus of an explorer."""
+
+from collections.abc import Iterable
+from math import log10
+from numbers import Real
+from typing import Any
+
+import ipywidgets as widgets
+
+from regbook.arguments import require_choice, require_whole
+
+Control = widgets.ValueWidget
+
+
+def _look(label: str, width: str = "26em") -> dict[str, Any]:
+    style = {"description_width": "initial"}
+    return {"description": label, "style": style, "layout": {"width": width, "max_width": "98%"}}
+
+
+def whole(label: str, low: int, high: int, start: int) -> Control:
+    """A slider over the whole numbers from `low` to `high`."""
+    return widgets.IntSlider(int(start), int(low), int(high), **_look(label))
+
+
+def real(label: str, low: float, high: float, start: float, step: float = 0.01) -> Control:
+    """A slider over a range of numbers. `Explorer.set` may give any number in the range."""
+    return widgets.FloatSlider(
+        start, min=low, max=high, step=step, readout_format=".4~g", **_look(label)
+    )
+
+
+def logarithmic(label: str, low: float, high: float, start: float, steps: int = 100) -> Control:
+    """A slider over positive numbers, each step a fixed multiple of the last."""
+    ends = {"min": log10(low), "max": log10(high), "step": log10(high / low) / steps}
+    return widgets.FloatLogSlider(start, **ends, readout_format=".3~g", **_look(label))
+
+
+def stepped(label: str, options: Iterable[Any], start: Any) -> Control:
+    """A slider over the listed values only."""
+    pairs = [(f"{v:.4g}" if isinstance(v, float) else str(v), v) for v in options]
+    return widgets.SelectionSlider(options=pairs, value=start, **_look(label))
+
+
+def choice(label: str, options: Iterable[Any], start: Any) -> Control:
+    """A menu."""
+    return widgets.Dropdown(options=list(options), value=start, **_look(label, "max-content"))
+
+
+def positions(control: Control) -> list[Any]:
+    """Return every value that a hand can give a control, in order."""
+    if hasattr(control, "options"):
+        return [option[1] if isinstance(option, tuple) else option for option in control.options]
+    count = round((control.max - control.min) / control.step)
+    places = [control.min + step * control.step for step in range(count)] + [control.max]
+    return [10**v for v in places] if isinstance(control, widgets.FloatLogSlider) else places
+
+
+def require_reachable(name: str, control: Control, value: Any) -> None:
+    """Refuse a value outside a control's range, which ipywidgets would silently clamp."""
+    if hasattr(control, "options"):
+        require_choice(name, value, positions(control))
+    elif isinstance(control, widgets.IntSlider):
+        require_whole(name, value, control.min, control.max)
+    else:
+        low, *_, high = positions(control)
+        if not isinstance(value, Real) or not low - 1e-9 * abs(low) <= value <= high + 1e-9 * abs(
+            high
+        ):
+            raise ValueError(f"{name} must be a number from {low:g} to {high:g}; got {value!r}.")

@@ -1,0 +1,58 @@
+"""Overfitting, by the degree of a polynomial."""
+
+import numpy as np
+import pandas as pd
+from numpy.polynomial import chebyshev
+
+from regbook.arguments import require_whole
+from regbook.explore._canvas import panels, styled
+from regbook.explore._controls import whole
+from regbook.explore._engine import Explorer, Values
+from regbook.explore._error_curves import ErrorCurves
+from regbook.formula import design
+from regbook.models.fit import dropped_note
+from regbook.plot._style import BLUE, draw_points, label_axes
+
+__all__ = ["polynomial"]
+
+
+@styled
+def polynomial(formula: str, data: pd.DataFrame, *, degree: int = 1, max_degree: int = 12) -> Explorer:
+    """Slide the degree of a polynomial in one predictor, and watch it overfit (Section 1.11).
+
+    The errors are mean squared errors, on the fitted rows and with each row left out in turn.
+    """
+    rows = design(formula, data)
+    x, y = rows.only_predictor("A polynomial"), rows.y.to_numpy()
+    if x.nunique() < 4:
+        raise ValueError(f"{x.name!r} needs at least 4 distinct values to try polynomials on.")
+    max_degree = min(require_whole("max_degree", max_degree, 2, 30), x.nunique() - 2)
+    curves, errors = _fit_every_degree(x.to_numpy(), y, max_degree)
+
+    figure, (left, right) = panels(2)
+    draw_points(left, x, y)
+    left.set_ylim(left.get_ylim())
+    label_axes(left, x.name, rows.y.name, "The fitted polynomial")
+    (curve,) = left.plot(curves.index, curves[1], color=BLUE, animated=True)
+    error_curves = ErrorCurves(right, errors, "degree", "mean squared error")
+
+    def update(degree: int) -> Values:
+        curve.set_ydata(curves[degree])
+        return error_curves.mark(degree)
+
+    slider = whole("degree", 1, max_degree, require_whole("degree", degree, 1, max_degree))
+    return Explorer(figure, update, note=dropped_note(rows), degree=slider)
+
+
+def _fit_every_degree(x: np.ndarray, y: np.ndarray, top: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the curves and their errors. One QR serves all: each degree adds a column of Q."""
+    grid = np.linspace(x.min(), x.max(), 300)
+    at_rows, at_grid = (chebyshev.chebvander(2 * (t - x.min()) / np.ptp(x) - 1, top) for t in (x, grid))
+    q, r = np.linalg.qr(at_rows)
+    effects = q.T @ y
+    curves = np.cumsum(np.linalg.solve(r.T, at_grid.T).T * effects, axis=1)
+    residuals = y[:, None] - np.cumsum(q * effects, axis=1)
+    leverage = np.cumsum(q**2, axis=1)
+    left_out = residuals / np.maximum(1 - leverage, np.finfo(float).eps)
+    errors = {"training": np.mean(residuals**2, axis=0), "leave-one-out": np.mean(left_out**2, axis=0)}
+    return pd.DataFrame(curves, grid), pd.DataFrame(errors).iloc[1:]

@@ -22,7 +22,6 @@ def _text(dataset: Dataset, content: bytes) -> pd.DataFrame:
     return pd.read_csv(
         io.BytesIO(content),
         compression=_COMPRESSION.get(PurePath(dataset.file).suffix),
-        float_precision="round_trip",
         **dataset.options,
     )
 

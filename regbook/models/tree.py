@@ -1,0 +1,171 @@
+"""Classification and regression trees, grown and pruned by rpart's rules."""
+
+import heapq
+from dataclasses import replace
+from functools import cached_property
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+
+from regbook.formula import Design, design
+from regbook.models.tree_fit import TreeFit
+from regbook.models.tree_growth import Grower, Node, Nodes
+from regbook.models.tree_splits import TIE, Split, best_cuts, best_subset, first_best
+
+__all__ = ["tree"]
+
+
+def tree(
+    formula: str,
+    data: pd.DataFrame,
+    *,
+    cp: float = 0.01,
+    min_split: int = 20,
+    min_leaf: int | None = None,
+    max_depth: int = 30,
+) -> "PrunedTree":
+    """Fit a classification or regression tree: R's `rpart` (Sections 10.1 to 10.4).
+
+    Each split is the one that most lowers the sum of squares, or for classes the Gini impurity;
+    in a tie, the earlier predictor and the lower cut. A node needs `min_split` rows to be split,
+    and a leaf `min_leaf` (rpart's `minbucket`; by default a third of `min_split`). The tree is
+    then pruned to minimise
+
+        risk of the leaves + cp × risk of the root × number of splits,
+
+    where risk is the sum of squares, or the number of rows misclassified. A response of text,
+    true/false or `factor(y)` makes a classifier; a tied leaf predicts the earliest class.
+
+    A factor, ordered or not, is split into two sets of levels. A level that none of a node's rows
+    had goes with the larger set. Unlike rpart, this leaves out rows with a missing predictor.
+
+    >>> tree("Species ~ .", rb.load("iris")).nodes["rule"].tolist()[1:3]
+    ['Petal.Length < 2.45', 'Petal.Length ≥ 2.45']
+    """
+    rows = design(formula, data, response="either")
+    return fit_tree(rows, cp, min_split=min_split, min_leaf=min_leaf, max_depth=max_depth)
+
+
+def fit_tree(
+    rows: Design,
+    cp: float,
+    *,
+    min_split: int = 20,
+    min_leaf: int | None = None,
+    max_depth: int = 30,
+) -> "PrunedTree":
+    """Grow and prune the tree for a design."""
+    grower = _Cart(rows, min_split, min_leaf, max_depth)
+    grower.charge = _checked_cp(cp, 0) * grower.leaf(np.arange(len(rows))).risk
+    return PrunedTree(rows, grower.grow(), cp)
+
+
+class PrunedTree(TreeFit):
+    """A tree pruned at `cp`. `critical_cp` gives, for each inner node, the cp that cuts it off."""
+
+    def __init__(self, design: Design, grown: Nodes, cp: float) -> None:
+        self.cp = float(cp)
+        self.critical_cp = {k: v for k, v in _critical_cp(grown).items() if survives(v, cp)}
+        kept = {
+            number: node if number in self.critical_cp else replace(node, split=None)
+            for number, node in grown.items()
+            if number == 1 or number // 2 in self.critical_cp
+        }
+        super().__init__(design, kept)
+        self.title = f"{'Regression' if self.classes is None else 'Classification'} tree"
+
+    def prune(self, cp: float) -> "PrunedTree":
+        """Return the smaller tree that a larger `cp` gives, without growing it again."""
+        return PrunedTree(self.design, self.structure, _checked_cp(cp, self.cp))
+
+    @cached_property
+    def cp_table(self) -> pd.DataFrame:
+        """Every tree that pruning can give, by its number of leaves: rpart's `printcp`.
+
+        `cp` is the least that gives the tree, and `relative risk` is its risk over the root's.
+        """
+        nodes = self.structure
+        falls = [_fall(nodes, number) / nodes[1].risk for number in self.critical_cp]
+        critical = np.array(list(self.critical_cp.values()))
+        order = np.argsort(-critical)
+        cps = np.append(critical[order], self.cp)
+        risks = 1 - np.append(0, np.cumsum(np.array(falls)[order]))
+        leaves = pd.RangeIndex(1, len(cps) + 1, name="leaves")
+        table = pd.DataFrame({"cp": cps, "relative risk": risks}, leaves)
+        return table[np.append(True, survives(cps[:-1], cps[1:]))]
+
+    def _notes(self) -> list[str]:
+        return [f"Pruned at cp = {self.cp:g}"]
+
+
+def survives(critical: np.ndarray | float, cp: np.ndarray | float) -> np.ndarray:
+    """Say whether a split outlives pruning at `cp`. One that only just pays its way does not."""
+    return np.greater(critical, cp * (1 + TIE) + 1e-15)
+
+
+class _Cart(Grower):
+    charge = 0.0
+
+    def choose(self, node: Node, rows: np.ndarray, order: np.ndarray) -> Split | None:
+        if node.risk <= self.charge:  # No split below here could pay for itself.
+            return None
+        target, gains, subsets = self.target(node, rows), np.zeros(len(self.x)), {}
+        gains[~self.is_factor], below = best_cuts(self.numeric, order, target, self.min_leaf)
+        for j in np.flatnonzero(self.is_factor).tolist():
+            gains[j], subsets[j] = best_subset(j, self.codes(j, rows), target, self.min_leaf)
+        column = int(first_best(gains))
+        if gains[column] <= TIE:
+            return None
+        if column in subsets:
+            return self._lower_mean_first(subsets[column], rows)
+        line = np.count_nonzero(~self.is_factor[:column])
+        low, high = self.x[column, order[line, below[line] - 1 : below[line] + 1]]
+        midpoint = max((low + high) / 2, np.nextafter(low, high))
+        return self._lower_mean_first(Split(column, float(midpoint)), rows)
+
+    def _lower_mean_first(self, split: Split, rows: np.ndarray) -> Split:
+        """Put first the child with the lower mean response or class code, as rpart does."""
+        first, y = split.goes_first(self.x[split.column, rows]), self.y[rows]
+        if y[first].mean() < y[~first].mean():
+            return split
+        if not split.first:
+            return replace(split, flipped=True)
+        takes_rest = not split.first_takes_rest
+        return replace(split, first=split.second, second=split.first, first_takes_rest=takes_rest)
+
+
+def _fall(nodes: Nodes, number: int) -> float:
+    """The fall in risk from one split."""
+    return nodes[number].risk - nodes[2 * number].risk - nodes[2 * number + 1].risk
+
+
+def _critical_cp(nodes: Nodes) -> dict[int, float]:
+    """Find the cp at which each split is pruned.
+
+    A split that gains little may be paid for by better ones below it. So, working upwards, each
+    split joins with the best groups below it for as long as that raises their mean gain.
+    """
+    inner = [number for number, node in nodes.items() if node.split]
+    groups: dict[int, list[tuple[float, int]]] = {}  # Heaps of (-mean gain, number of splits).
+    means = {}
+    for number in reversed(inner):
+        below = groups.pop(2 * number, []) + groups.pop(2 * number + 1, [])
+        heapq.heapify(below)
+        total, count = _fall(nodes, number), 1
+        while below and -below[0][0] > total / count:
+            negated, size = heapq.heappop(below)
+            total, count = total - negated * size, count + size
+        means[number] = total / count
+        groups[number] = [*below, (-total / count, count)]
+    critical: dict[int, float] = {}
+    for number in inner:
+        critical[number] = min(means[number] / nodes[1].risk, critical.get(number // 2, np.inf))
+    return critical
+
+
+def _checked_cp(cp: float, least: float) -> float:
+    if isinstance(cp, bool) or not isinstance(cp, Real) or not least <= cp <= 1:
+        cure = " For a larger tree, call rb.tree() again." * (least > 0)
+        raise ValueError(f"cp must be a number from {least:g} to 1; got {cp!r}.{cure}")
+    return cp

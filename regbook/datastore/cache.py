@@ -7,6 +7,7 @@ from uuid import uuid4
 import pandas as pd
 import platformdirs
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from regbook.datastore.catalogue import Dataset
 from regbook.datastore.integrity import fingerprint
@@ -32,10 +33,12 @@ def _table_path(dataset: Dataset) -> Path:
 def read(dataset: Dataset) -> pd.DataFrame | None:
     """Return the cached table, or None if it is absent, damaged or another release's."""
     try:
-        table = pd.read_parquet(_table_path(dataset))
-    except (OSError, ValueError, KeyError, TypeError, pa.ArrowException):
+        stored = pq.ParquetFile(pa.BufferReader(_table_path(dataset).read_bytes())).read()
+        # Without pandas' notes, the dtypes do not depend on the version that wrote the file.
+        table = stored.replace_schema_metadata().to_pandas().copy()
+        return table if fingerprint(table) == dataset.fingerprint else None
+    except (OSError, ValueError, TypeError, pa.ArrowException):
         return None
-    return table if fingerprint(table) == dataset.fingerprint else None
 
 
 def store(dataset: Dataset, table: pd.DataFrame, file: str, content: bytes) -> None:

@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Event, Thread
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -13,6 +15,7 @@ from regbook.datastore import cache
 from regbook.datastore.catalogue import Dataset
 from regbook.datastore.download import download
 from regbook.datastore.integrity import SourceError, verified_table
+from regbook.progress import progress
 
 
 class MissingDataError(OSError):
@@ -75,7 +78,27 @@ def _copies(dataset: Dataset, folder: Path) -> Iterator[tuple[Path, str | None]]
 
 
 def _accept(dataset: Dataset, path: Path, member: str | None, place: str) -> Found:
-    return Found(verified_table(dataset, path, member), path.name, path.read_bytes(), place)
+    with _clock(f"Reading {dataset.file} (slow only this first time)"):
+        return Found(verified_table(dataset, path, member), path.name, path.read_bytes(), place)
+
+
+@contextmanager
+def _clock(label: str) -> Iterator[None]:
+    """Show the time passing during work that cannot report its own progress."""
+    done = Event()
+
+    def tick() -> None:
+        with progress(label=label, bar_format="{desc} {elapsed}") as bar:
+            while not done.wait(0.25):
+                bar.update()
+
+    ticker = Thread(target=tick)
+    ticker.start()
+    try:
+        yield
+    finally:
+        done.set()
+        ticker.join()
 
 
 def _missing(dataset: Dataset, reasons: str) -> MissingDataError:

@@ -1,0 +1,132 @@
+"""Five classifiers, by the regions that they give to each class."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from regbook.arguments import require_choice, require_whole
+from regbook.explore._canvas import panels, styled
+from regbook.explore._controls import choice, whole
+from regbook.explore._engine import Explorer, Values
+from regbook.formula import Design, Rows, design
+from regbook.models.discriminant import DiscriminantFit
+from regbook.models.distances import as_points
+from regbook.models.fit import dropped_note
+from regbook.models.knn import KnnFit
+from regbook.models.multinomial_logit import MultinomialFit
+from regbook.models.one_against_rest import OneVsAllFit
+from regbook.models.pairwise import AllVsAllFit
+from regbook.plot._regions import Plane
+from regbook.plot._style import GREY, label_axes
+from regbook.progress import progress
+
+__all__ = ["class_regions"]
+
+_KNN = "k-NN"
+_LINEAR = {
+    "one vs all": OneVsAllFit,
+    "all vs all": AllVsAllFit,
+    "LDA": DiscriminantFit,
+    "multinomial": MultinomialFit,
+}
+_FOLDS = 5
+
+
+@styled
+def class_regions(
+    formula: str, data: pd.DataFrame, *, method: str = _KNN, k: int = 1, max_k: int = 100
+) -> Explorer:
+    """Choose a classifier and slide k, and see which class each point would get (Chapter 5).
+
+    The formula uses two numeric columns. `method` is "k-NN", "one vs all", "all vs all", "LDA" or
+    "multinomial". Held-out accuracy is by five-fold cross-validation, with the same folds for all.
+    """
+    require_choice("method", method, [_KNN, *_LINEAR])
+    rows = design(formula, data, response="classes")
+    plane = Plane(rows)
+    truth = rows.y.cat.codes.to_numpy()
+    folds = _deal(rows)
+    max_k = min(require_whole("max_k", max_k, 2, 500), len(rows) - np.bincount(folds).max())
+    require_whole("k", k, 1, max_k)
+
+    regions, fitted = _guesses(rows, [rows.encode(plane.grid), rows], max_k)
+    training = (fitted == truth[:, None]).mean()
+    held_out = _cross_validated(rows, folds, max_k)
+
+    figure, (left, right) = panels(2, height=3.8, width_ratios=[3, 2])
+    plane.draw_rows(left)
+    image = plane.draw_regions(left, regions[_KNN, k].to_numpy(), animated=True)
+    _draw_accuracies(right, held_out)
+    (marker,) = right.plot([], [], "o", color="black", clip_on=False, animated=True)
+    level = right.axhline(held_out.iloc[0], color="black", linewidth=1.5, animated=True)
+
+    def update(method: str, k: int) -> Values:
+        chosen = (method, k if method == _KNN else 0)
+        image.set_data(plane.picture(regions[chosen].to_numpy()))
+        marker.set_data([k], [held_out[_KNN, k]])
+        level.set_ydata([held_out[chosen]] * 2)
+        return {
+            "training accuracy": float(training[chosen]),
+            "held-out accuracy": float(held_out[chosen]),
+            "best k": int(held_out[_KNN].idxmax()),
+        }
+
+    return Explorer(
+        figure,
+        update,
+        note=dropped_note(rows),
+        method=choice("method", [_KNN, *_LINEAR], method),
+        k=whole("k", 1, max_k, k),
+    )
+
+
+def _deal(rows: Design) -> np.ndarray:
+    """Give each row a fold at random, spreading every class evenly over the folds."""
+    counts = rows.y.value_counts()
+    if counts.min() < 2:
+        raise ValueError(
+            f"The class {counts.index.tolist()[-1]!r} has one row, which is too few to "
+            "cross-validate. Drop the class, or merge it with another."
+        )
+    order = np.lexsort([np.random.default_rng(0).random(len(rows)), rows.y.cat.codes])
+    return np.argsort(order) % _FOLDS
+
+
+def _guesses(training: Design, targets: list[Rows], max_k: int) -> list[pd.DataFrame]:
+    """For each set of targets, the class numbers predicted: a column for each method and k."""
+    knn = KnnFit(training, max_k)
+    fits = [model(training) for model in _LINEAR.values()]
+    columns = [(_KNN, k) for k in range(1, max_k + 1)] + [(name, 0) for name in _LINEAR]
+
+    def vote(_: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+        return knn.estimator.winners_at_every_k(neighbours).astype(np.int16)
+
+    def table(rows: Rows) -> pd.DataFrame:
+        if rows is training:
+            votes = knn.search.at_rows(max_k, vote)
+        else:
+            votes = knn.search.at_points(as_points(rows.predictors, knn.units), max_k, vote)
+        codes = np.column_stack([votes, *(fit._predict(rows).codes for fit in fits)])
+        return pd.DataFrame(codes, columns=pd.MultiIndex.from_tuples(columns))
+
+    return [table(rows) for rows in targets]
+
+
+def _cross_validated(rows: Design, folds: np.ndarray, max_k: int) -> pd.Series:
+    right = []
+    for fold in progress(np.unique(folds), label="Folds"):
+        held = rows.take(np.flatnonzero(folds == fold))
+        (guesses,) = _guesses(rows.take(np.flatnonzero(folds != fold)), [held], max_k)
+        right.append((guesses == held.y.cat.codes.to_numpy()[:, None]).sum())
+    return pd.DataFrame(right).sum().sort_index() / len(rows)
+
+
+def _draw_accuracies(ax: Axes, held_out: pd.Series) -> None:
+    ax.plot(held_out[_KNN], color=GREY, linewidth=1.5, label=_KNN)
+    ax.plot([], [], color="black", linewidth=1.5, label="as drawn")
+    pad = 0.08 * np.ptp(held_out.to_numpy()) or 0.01
+    ax.set_ylim(held_out.min() - pad, held_out.max() + pad)
+    ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
+    label_axes(ax, "k", "held-out accuracy")
+    ax.legend(loc="lower right", bbox_to_anchor=(1, 0.99), ncols=2, borderaxespad=0)

@@ -1,0 +1,87 @@
+"""Run notebooks afresh and store their outputs in place, in the form that is committed.
+
+A notebook that stops on an error is left as it was. The exit status is 1 after an error, a failing
+check or output on stderr.
+"""
+
+import argparse
+import hashlib
+import sys
+from collections import Counter
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+from regbook.book.running import CELL_SECONDS, Run, execute, outputs_of, read_cleared
+from regbook.book.stored_checks import judge
+
+SLOW_SECONDS = 3
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python"},
+}
+
+
+def tidy(notebook: NotebookNode) -> None:
+    """Remove what differs from run to run, or means nothing without a kernel."""
+    notebook.metadata, notebook.nbformat_minor = nbformat.from_dict(METADATA), 5
+    repeats: Counter[str] = Counter()
+    for cell in notebook.cells:
+        repeats[cell.source] += 1
+        cell.id = hashlib.sha256(f"{repeats[cell.source]} {cell.source}".encode()).hexdigest()[:8]
+        cell.metadata.pop("execution", None)
+    for output in outputs_of(notebook):
+        output.get("data", {}).pop(WIDGET_VIEW, None)
+
+
+def describe_cell(run: Run, number: int) -> str:
+    first_line = run.notebook.cells[number - 1].source.strip().partition("\n")[0]
+    return f"cell {number} ({first_line[:60]})"
+
+
+def faults(run: Run) -> list[str]:
+    """Describe each failing check, output on stderr and error."""
+    found = list(judge(run.notebook).failed.values())
+    for number, cell in enumerate(run.notebook.cells, start=1):
+        for output in cell.get("outputs", []):
+            if output.get("name") == "stderr":
+                found.append(f"stderr in {describe_cell(run, number)}:\n{output.text.rstrip()}")
+    if failure := run.failure:
+        where = describe_cell(run, failure.cell)
+        found.append(f"NOT STORED: error in {where}:\n{failure.traceback or failure.reason}")
+    return found
+
+
+def store(run: Run) -> bool:
+    """Write a finished run to its file, print what is worth knowing, and say if it is clean."""
+    if run.failure is None:
+        tidy(run.notebook)
+        run.path.write_text(nbformat.writes(run.notebook) + "\n", encoding="utf-8", newline="\n")
+    judgement, found = judge(run.notebook), faults(run)
+    print(
+        f"{run.path}: {len(judgement.passed)} checks pass, {len(judgement.failed)} fail; "
+        f"{sum(run.seconds.values()):.0f} s, {run.path.stat().st_size / 1e6:.2f} MB"
+    )
+    for number, seconds in run.seconds.items():
+        if seconds > SLOW_SECONDS:
+            print(f"slow: {describe_cell(run, number)} took {seconds:.1f} s")
+    for fault in found:
+        print(fault)
+    return not found
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("notebooks", nargs="+", type=Path, metavar="NOTEBOOK")
+    parser.add_argument("--timeout", type=int, default=CELL_SECONDS, help="seconds for each cell")
+    arguments = parser.parse_args()
+    runs = [read_cleared(path) for path in arguments.notebooks]
+    execute(runs, arguments.timeout)
+    clean = [store(run) for run in runs]
+    return 0 if all(clean) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -51,6 +51,7 @@ def download(source: Source, path: Path) -> None:
         try:
             downloader(source.url, path, None)
         except requests.HTTPError as error:
+            assert error.response is not None
             raise SourceError(f"HTTP {error.response.status_code}") from error
         except requests.exceptions.SSLError as error:
             raise SourceError("no secure connection") from error

@@ -1,6 +1,7 @@
 """Every way that a download can go ends in the right data or a clear error, and no bad file."""
 
 import contextlib
+import errno
 import gzip
 import io
 from dataclasses import replace
@@ -111,6 +112,18 @@ def test_an_endless_download_is_stopped(site, monkeypatch, files_left):
     site.replies["toy.csv"] = endless
     site.offer("toy.csv")
     with pytest.raises(MissingDataError, match="far too large"):
+        rb.load("toy")
+    assert files_left() == set()
+
+
+def test_a_disk_that_fills_during_the_download_is_named(site, monkeypatch, files_left):
+    def fill(self, url, path, pooch):
+        path.write_bytes(site.csv[:5])
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("pooch.HTTPDownloader.__call__", fill)
+    site.offer("toy.csv")
+    with pytest.raises(MissingDataError, match="cannot save it: No space left"):
         rb.load("toy")
     assert files_left() == set()
 

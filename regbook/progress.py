@@ -1,5 +1,6 @@
 """The progress bar that every long computation shows."""
 
+import os
 from collections.abc import Iterable
 from typing import Any
 
@@ -11,4 +12,5 @@ def progress(steps: Iterable[Any] | None = None, *, label: str, **options: Any) 
 
     `TQDM_DISABLE=1` in the environment turns it off, which keeps stored outputs repeatable.
     """
-    return tqdm(steps, desc=label, delay=1, leave=False, **options)
+    off = bool(os.environ.get("TQDM_DISABLE"))  # tqdm's notebook bar ignores the variable.
+    return tqdm(steps, desc=label, delay=1, leave=False, disable=off, **options)

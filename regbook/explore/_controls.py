@@ -17,33 +17,39 @@ def _look(label: str, width: str = "26em") -> dict[str, Any]:
     return {"description": label, "style": style, "layout": {"width": width, "max_width": "98%"}}
 
 
+def _started(control: Control, start: Any) -> Control:
+    require_reachable(control.description, control, start)
+    control.value = start
+    return control
+
+
 def whole(label: str, low: int, high: int, start: int) -> Control:
     """A slider over the whole numbers from `low` to `high`."""
-    return widgets.IntSlider(int(start), int(low), int(high), **_look(label))
+    return _started(widgets.IntSlider(int(low), int(low), int(high), **_look(label)), start)
 
 
 def real(label: str, low: float, high: float, start: float, step: float = 0.01) -> Control:
     """A slider over a range of numbers. `Explorer.set` may give any number in the range."""
-    return widgets.FloatSlider(
-        start, min=low, max=high, step=step, readout_format=".4~g", **_look(label)
-    )
+    ends = {"min": low, "max": high, "step": step}
+    return _started(widgets.FloatSlider(low, **ends, readout_format=".4", **_look(label)), start)
 
 
 def logarithmic(label: str, low: float, high: float, start: float, steps: int = 100) -> Control:
     """A slider over positive numbers, each step a fixed multiple of the last."""
     ends = {"min": log10(low), "max": log10(high), "step": log10(high / low) / steps}
-    return widgets.FloatLogSlider(start, **ends, readout_format=".3~g", **_look(label))
+    slider = widgets.FloatLogSlider(low, **ends, readout_format=".3", **_look(label))
+    return _started(slider, start)
 
 
 def stepped(label: str, options: Iterable[Any], start: Any) -> Control:
     """A slider over the listed values only."""
     pairs = [(f"{v:.4g}" if isinstance(v, float) else str(v), v) for v in options]
-    return widgets.SelectionSlider(options=pairs, value=start, **_look(label))
+    return _started(widgets.SelectionSlider(options=pairs, **_look(label)), start)
 
 
 def choice(label: str, options: Iterable[Any], start: Any) -> Control:
     """A menu."""
-    return widgets.Dropdown(options=list(options), value=start, **_look(label, "max-content"))
+    return _started(widgets.Dropdown(options=list(options), **_look(label, "max-content")), start)
 
 
 def positions(control: Control) -> list[Any]:

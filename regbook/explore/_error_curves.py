@@ -22,7 +22,7 @@ class ErrorCurves:
         ax.set_ylim(errors.min().min() - pad, top + pad)
         ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
         label_axes(ax, parameter, measure, "Error")
-        ax.legend(loc="lower right", bbox_to_anchor=(1, 0.98), ncols=2, borderaxespad=0)
+        ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0)
         self._rule = ax.axvline(errors.index[0], color=GREY, linewidth=1, animated=True)
         (self._dots,) = ax.plot([], [], "o", color="black", animated=True)
 

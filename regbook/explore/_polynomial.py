@@ -17,7 +17,9 @@ __all__ = ["polynomial"]
 
 
 @styled
-def polynomial(formula: str, data: pd.DataFrame, *, degree: int = 1, max_degree: int = 12) -> Explorer:
+def polynomial(
+    formula: str, data: pd.DataFrame, *, degree: int = 1, max_degree: int = 12
+) -> Explorer:
     """Slide the degree of a polynomial in one predictor, and watch it overfit (Section 1.11).
 
     The errors are mean squared errors, on the fitted rows and with each row left out in turn.
@@ -40,19 +42,24 @@ def polynomial(formula: str, data: pd.DataFrame, *, degree: int = 1, max_degree:
         curve.set_ydata(curves[degree])
         return error_curves.mark(degree)
 
-    slider = whole("degree", 1, max_degree, require_whole("degree", degree, 1, max_degree))
+    slider = whole("degree", 1, max_degree, degree)
     return Explorer(figure, update, note=dropped_note(rows), degree=slider)
 
 
 def _fit_every_degree(x: np.ndarray, y: np.ndarray, top: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return the curves and their errors. One QR serves all: each degree adds a column of Q."""
     grid = np.linspace(x.min(), x.max(), 300)
-    at_rows, at_grid = (chebyshev.chebvander(2 * (t - x.min()) / np.ptp(x) - 1, top) for t in (x, grid))
+    at_rows, at_grid = (
+        chebyshev.chebvander(2 * (t - x.min()) / np.ptp(x) - 1, top) for t in (x, grid)
+    )
     q, r = np.linalg.qr(at_rows)
     effects = q.T @ y
     curves = np.cumsum(np.linalg.solve(r.T, at_grid.T).T * effects, axis=1)
     residuals = y[:, None] - np.cumsum(q * effects, axis=1)
     leverage = np.cumsum(q**2, axis=1)
     left_out = residuals / np.maximum(1 - leverage, np.finfo(float).eps)
-    errors = {"training": np.mean(residuals**2, axis=0), "leave-one-out": np.mean(left_out**2, axis=0)}
+    errors = {
+        "training": np.mean(residuals**2, axis=0),
+        "leave-one-out": np.mean(left_out**2, axis=0),
+    }
     return pd.DataFrame(curves, grid), pd.DataFrame(errors).iloc[1:]

@@ -100,7 +100,8 @@ def evaluate(
             raise ValueError(f"{variable.label!r} must give one value for each row of the data.")
         if not isinstance(value, np.ndarray):
             complete &= ~is_missing(value)
-        elif not (finite := np.isfinite(value).reshape(len(index), -1).all(axis=1)).all():
+        elif not np.isfinite(value).all():
+            finite = np.isfinite(value).reshape(len(index), -1).all(axis=1)
             absent = np.any([is_missing(columns[name]) for name in variable.columns], axis=0)
             complete &= finite | ~absent
             undefined[variable] = ~finite

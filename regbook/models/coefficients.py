@@ -54,11 +54,13 @@ class CoefficientFit(Fit):
         """The two-sided p-value of each coefficient against zero."""
         return 2 * special.stdtr(self.df_inference, -self.tvalues.abs())
 
+    def multiplier(self, alpha: float = 0.05) -> float:
+        """Return the number of standard errors that an interval at level 1 - alpha reaches out."""
+        return float(special.stdtrit(self.df_inference, 1 - require_share("alpha", alpha) / 2))
+
     def conf_int(self, alpha: float = 0.05) -> pd.DataFrame:
         """Return Wald intervals, estimate ± multiplier × standard error, at level 1 - alpha."""
-        radius = self.bse * special.stdtrit(
-            self.df_inference, 1 - require_share("alpha", alpha) / 2
-        )
+        radius = self.multiplier(alpha) * self.bse
         return pd.DataFrame({"lower": self.params - radius, "upper": self.params + radius})
 
     def _predict(self, rows: Rows) -> Any:
@@ -91,10 +93,14 @@ class CoefficientFit(Fit):
                 "estimate": self.params,
                 "std. error": self.bse,
                 "z" if np.isinf(self.df_inference) else "t": self.tvalues.round(2),
-                "p-value": self.pvalues.map(lambda p: "< 1e-15" if p < 1e-15 else f"{p:.2g}"),
+                "p-value": self.pvalues.map(_p_value, na_action="ignore"),
             }
         )
 
     def _notes(self) -> list[str]:
         redundant = ", ".join(self.params.index[~self.kept])
         return [f"Redundant, given the columns before: {redundant}"] if redundant else []
+
+
+def _p_value(p: float) -> str:
+    return "< 1e-15" if p < 1e-15 else f"{p:.2g}"

@@ -42,7 +42,7 @@ STYLE: Any = {
 
 
 def use_style() -> None:
-    """Give matplotlib the notebooks' size, fonts and colour-blind-safe palette (`"C0"`, `"C1"`, ...)."""
+    """Give matplotlib the notebooks' size, fonts and colour-blind-safe palette."""
     mpl.rcParams.update(STYLE)
 
 

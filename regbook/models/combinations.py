@@ -1,0 +1,59 @@
+"""Intervals for linear combinations of coefficients."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regbook.models.coefficients import CoefficientFit
+
+__all__ = ["linear_combination"]
+
+
+def linear_combination(
+    fit: CoefficientFit,
+    weights: Any,
+    *,
+    cov: pd.DataFrame | None = None,
+    alpha: float = 0.05,
+    multiplier: float | None = None,
+) -> pd.Series:
+    """Estimate λ'β, with its standard error √(λ'Vλ) and an interval (Section 2.8.4).
+
+    `weights` is λ: a dict by coefficient name, in which the rest count 0, or a number for each
+    coefficient. `cov` replaces the fit's V, say by `robust_cov(fit)`. The interval is as in
+    `fit.conf_int(alpha)`, unless a `multiplier`, such as the book's 1.96, is given.
+
+    >>> fit = rb.lm("mpg ~ wt + hp", rb.load("mtcars"))
+    >>> linear_combination(fit, {"wt": 1, "hp": 50}).round(2).tolist()
+    [-5.47, 0.47, -6.42, -4.51]
+    """
+    names = fit.params.index[fit.kept]
+    vector = _by_name(fit, weights)[names].to_numpy()
+    covariance = (
+        fit.cov_params() if cov is None else pd.DataFrame(cov, fit.params.index, fit.params.index)
+    )
+    covariance = covariance.loc[names, names].to_numpy()
+    if cov is not None and np.isnan(covariance).any():
+        raise ValueError("cov must have a row and a column for each of this fit's coefficients.")
+    estimate, error = vector @ fit.params[names], np.sqrt(vector @ covariance @ vector)
+    radius = error * (fit.multiplier(alpha) if multiplier is None else multiplier)
+    ends = {"lower": estimate - radius, "upper": estimate + radius}
+    return pd.Series({"estimate": estimate, "std. error": error} | ends)
+
+
+def _by_name(fit: CoefficientFit, weights: Any) -> pd.Series:
+    names = fit.params.index
+    if isinstance(weights, Mapping | pd.Series):
+        vector = pd.Series(weights, dtype=float)
+        if unknown := [name for name in vector.index if name not in names]:
+            raise ValueError(f"The fit has no coefficient {unknown[0]!r}. It has {list(names)}.")
+        vector = vector.reindex(names, fill_value=0)
+    elif np.shape(weights) == names.shape:
+        vector = pd.Series(weights, names, float)
+    else:
+        raise ValueError(f"Give a dict of weights, or one number for each of {list(names)}.")
+    if len(redundant := names[~fit.kept & (vector != 0)]):
+        raise ValueError(f"{redundant[0]!r} is redundant and has no estimate. Give it weight 0.")
+    return vector

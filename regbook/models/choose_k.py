@@ -44,8 +44,7 @@ class ChoiceOfK(Summarised):
 
     def __init__(self, fit: KnnFit) -> None:
         self._fit = fit
-        blocks = fit.search.each_block(fit.k, self._losses, leave_one_out=True)
-        left_out, training = sum(losses for _, losses in blocks) / np.float64(fit.nobs)
+        left_out, training = fit.search.over_rows(fit.k, self._losses) / fit.nobs
         ks = pd.RangeIndex(1, fit.k + 1, name="k")
         self.errors = pd.Series(left_out, ks, name="leave-one-out error")
         self.training_errors = pd.Series(training, ks, name="training error")

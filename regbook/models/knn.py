@@ -73,7 +73,7 @@ class KnnFit(Fit):
         self.units = units_of(design.predictors, scale)
         self.points = as_points(design.predictors, self.units)
         if self.classes is None:
-            self.estimator = Estimator(self.points, design.y.to_numpy(), smoother)
+            self.estimator = Estimator(self.points, np.ascontiguousarray(design.y), smoother)
         else:
             codes = design.y.cat.codes.to_numpy()
             self.estimator = Estimator(self.points, codes, classes=len(self.classes))
@@ -117,10 +117,12 @@ class KnnFit(Fit):
         The columns run from 1, the nearest, to k.
         """
         rows = None if new is None else self.design.encode(new)
-        found = self._summarise(rows, lambda _, neighbours: neighbours, 2 * self.k)
+        found = self._summarise(rows, lambda _, neighbours: neighbours, 2 * self.k, in_order=True)
         labels = self.design.index.to_numpy()[found]
         table = pd.DataFrame(labels, columns=pd.RangeIndex(1, self.k + 1, name="rank"), copy=False)
-        return table.set_axis(self.design.index) if rows is None else rows.spread(table)
+        if rows is None:
+            return table.set_axis(self.design.index)
+        return rows.spread(table.convert_dtypes() if rows.dropped else table)
 
     def at_every_k(self, new: Any) -> np.ndarray:
         """The estimates at the complete new rows for 1, 2, ... k neighbours, from one search.
@@ -132,12 +134,17 @@ class KnnFit(Fit):
             self._summarise(self.design.encode(new), self.estimator.at_every_k, width)
         )
 
-    def _summarise(self, rows: Rows | None, summary: Callable, width: int = 1) -> np.ndarray:
+    def _summarise(
+        self, rows: Rows | None, summary: Callable, width: int = 1, *, in_order: bool = False
+    ) -> np.ndarray:
         """Summarise the neighbours of new rows, or of the fitted ones, in `width` numbers each."""
         count = self.nobs if rows is None else len(rows)
         require_memory(8 * count * width, f"A table for {count:,} rows", "Ask for fewer rows.")
         if rows is None:
-            return self.search.at_rows(self.k, summary, leave_one_out=self.leave_one_out)
+            any_order = not (in_order or callable(self.smoother))
+            return self.search.at_rows(
+                self.k, summary, leave_one_out=self.leave_one_out, any_order=any_order
+            )
         return self.search.at_points(as_points(rows.predictors, self.units), self.k, summary)
 
     def _estimates(self, rows: Rows | None) -> pd.Series:

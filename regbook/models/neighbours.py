@@ -17,13 +17,15 @@ import numpy as np
 from scipy.spatial import KDTree
 from threadpoolctl import threadpool_limits
 
-from regbook.models.patches import PATCH, Patches
+from regbook.models.patches import PATCH, Patches, Shortlists, spatial_order
 from regbook.progress import progress
 
 TIE = 1e-13
 BLOCK = 2**18  # neighbours that one thread holds at a time
 SPARE = 5  # extra points on a shortlist, to see where a tie for the last place ends
-PROBE = 32  # one query in this many is put to the tree, to learn how far neighbours extend
+PROBES = 4  # queries of each patch put to the tree, to learn how far neighbours extend
+MARGIN = 1.05  # how much farther than that to look
+ROW_BITS = 2**32 - 1  # to sort (group, row) pairs quickly, each is packed into one integer
 
 # From query points and their neighbours' row numbers, a result for each query.
 Summary = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -36,13 +38,14 @@ class DistinctPoints:
     def __init__(self, points: np.ndarray) -> None:
         # Sorting by an irrational mix of the columns brings copies together. A copy that is
         # missed costs a little time and no accuracy, as it ties with its original.
-        mix = points @ np.sin(np.arange(1, points.shape[1] + 1))
-        self.rows = mix.argsort(kind="stable")
+        mix = np.einsum("ij,j->i", points, np.sin(np.arange(1, points.shape[1] + 1)))
+        self.rows = mix.argsort()
         points = points.take(self.rows, axis=0)
         starts = np.flatnonzero(np.r_[True, (points[1:] != points[:-1]).any(axis=1)])
         copies = np.diff(starts, append=len(points))
+        self.rows = np.sort((starts << 32).repeat(copies) + self.rows) & ROW_BITS
         points = points.take(starts, axis=0)
-        order = KDTree(points, leafsize=32, balanced_tree=False, compact_nodes=False).indices
+        order = spatial_order(points)
         self.points = points.take(order, axis=0)
         self.starts, self.copies = starts.take(order), copies.take(order)
         self.first_rows = self.rows.take(self.starts)
@@ -63,8 +66,8 @@ class Search:
     def __init__(self, points: np.ndarray) -> None:
         self.points = points
         self.distinct = DistinctPoints(points)
-        self.tree = KDTree(self.distinct.points, leafsize=32, balanced_tree=False)
-        self.patches = Patches(np.ascontiguousarray(self.distinct.points.T))
+        self.tree = KDTree(self.distinct.points, 32, compact_nodes=False, balanced_tree=False)
+        self.patches = Patches(self.distinct.points)
 
     def at_points(self, queries: np.ndarray, k: int, summary: Summary) -> np.ndarray:
         """The summary of the k nearest rows to each query point."""
@@ -79,48 +82,81 @@ class Search:
 
         return _assemble(_in_blocks(work, len(distinct), k), len(queries))
 
-    def at_rows(self, k: int, summary: Summary, *, leave_one_out: bool = False) -> np.ndarray:
-        """The summary of the k nearest rows to each row of the data."""
-        parts = self.each_block(
-            k, lambda rows, neighbours: summary(self.points[rows], neighbours), leave_one_out
-        )
-        return _assemble(parts, len(self.points))
+    def at_rows(
+        self, k: int, summary: Summary, *, leave_one_out: bool = False, any_order: bool = False
+    ) -> np.ndarray:
+        """The summary of the k nearest rows to each row of the data.
 
-    def each_block(
-        self, k: int, summary: Summary, leave_one_out: bool
-    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Yield row numbers and `summary(rows, their neighbours)` until every row has come."""
+        If the summary is the same for neighbours in `any_order`, copies of a row can share it.
+        """
+
+        def of_rows(rows: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+            return summary(self.points.take(rows, axis=0), neighbours)
 
         def work(block: np.ndarray) -> Parts:
-            shared = self._nearest(self.distinct.points[block], k + leave_one_out)
-            copies = self.distinct.copies[block]
-            all_rows = self.distinct.rows_at(block, copies)
-            owners = np.arange(len(block)).repeat(copies)
-            parts = []
-            for piece in _blocks(len(all_rows), k):
-                rows = all_rows[piece]
-                neighbours = _self_first(rows, shared.take(owners[piece], axis=0))
-                parts.append((rows, summary(rows, neighbours[:, int(leave_one_out) :])))
-            return parts
+            points, copies = self.distinct.points[block], self.distinct.copies[block]
+            shared = self._nearest(points, k + leave_one_out)
+            if leave_one_out or not any_order:
+                return self._row_by_row(block, shared, of_rows, leave_one_out)
+            last_copies = self.distinct.rows[self.distinct.starts[block] + copies - 1]
+            crowded = ~(shared == last_copies[:, None]).any(axis=1)
+            rows, results = self.distinct.rows_at(block, copies), summary(points, shared)
+            corrections = self._row_by_row(block[crowded], shared[crowded], of_rows, False)
+            return [(rows, results.repeat(copies, axis=0)), *corrections]
 
-        return _in_blocks(work, len(self.distinct), k)
+        return _assemble(_in_blocks(work, len(self.distinct), k), len(self.points))
+
+    def over_rows(self, k: int, total: Summary) -> np.ndarray:
+        """Add up `total(rows, the k nearest other rows to each)` over blocks of all the rows."""
+
+        def work(block: np.ndarray) -> Parts:
+            shared = self._nearest(self.distinct.points[block], k + 1)
+            return self._row_by_row(block, shared, total, leave_one_out=True)
+
+        return np.asarray(sum(part for _, part in _in_blocks(work, len(self.distinct), k)))
+
+    def _row_by_row(
+        self, block: np.ndarray, shared: np.ndarray, summary: Summary, leave_one_out: bool
+    ) -> Parts:
+        """From the neighbours of distinct points, `summary(rows, neighbours)` for their rows."""
+        copies = self.distinct.copies[block]
+        rows, owners = self.distinct.rows_at(block, copies), np.arange(len(block)).repeat(copies)
+        parts = []
+        for piece in _blocks(len(rows), shared.shape[1]):
+            neighbours = _self_first(rows[piece], shared.take(owners[piece], axis=0))
+            parts.append((rows[piece], summary(rows[piece], neighbours[:, int(leave_one_out) :])))
+        return parts
 
     def _nearest(self, queries: np.ndarray, k: int) -> np.ndarray:
         """The k nearest rows to each query: by patches if they can tell, else by the tree."""
         length = min(k + SPARE, len(self.distinct))
         if len(queries) < PATCH or length < 2 * SPARE:
-            return self._by_tree(queries, k, length)
-        reach = np.zeros(len(queries))
-        distances, points = self.tree.query(queries[::PROBE], length)
-        needed = (self.distinct.copies.take(points).cumsum(axis=1) < k).sum(axis=1) + 1
-        probed = np.minimum(needed + SPARE, length) - 1
-        reach[::PROBE] = 1.05 * distances[np.arange(len(probed)), probed]
-        length = probed.max() + 1
-        points, horizon = self.patches.shortlist(np.ascontiguousarray(queries.T), reach, length)
-        neighbours, sure = self._rank(queries, points, horizon, k)
-        if not sure.all():
-            neighbours[~sure] = self._by_tree(queries[~sure], k, length + SPARE)
-        return neighbours
+            return self._by_tree(queries, k, k + 2)
+        count = len(queries)
+        queries = np.pad(queries, [(0, -count % PATCH), (0, 0)], mode="edge")
+        patches = queries.reshape(-1, PATCH, queries.shape[1])
+        reach, length = self._probe(patches[:, PATCH // PROBES // 2 :: PATCH // PROBES], k, length)
+        lists = self.patches.shortlists(patches.transpose(2, 0, 1).copy(), reach, length)
+        if len(self.distinct) == len(self.points):
+            found = self.distinct.first_rows.take(lists.points[:, :k])
+            sure = _beyond_doubt(lists, queries, k)
+        else:
+            found = np.empty((len(queries), k), dtype=np.intp)
+            sure = np.zeros(len(queries), dtype=bool)
+        rest = np.flatnonzero(~sure & (lists.horizon > 0))
+        found[rest], sure[rest] = self._rank(
+            queries[rest], lists.points[rest], lists.horizon[rest], k
+        )
+        found[~sure] = self._by_tree(queries[~sure], k, length + SPARE)
+        return found[:count]
+
+    def _probe(self, probes: np.ndarray, k: int, length: int) -> tuple[np.ndarray, int]:
+        """From a few queries of each patch, guess its reach, and how long lists need to be."""
+        distances, points = self.tree.query(probes, length)
+        needed = (self.distinct.copies.take(points).cumsum(axis=2) < k).sum(axis=2) + 1
+        needed = np.minimum(needed + SPARE, length)
+        reach = np.take_along_axis(distances, needed[:, :, None] - 1, axis=2).max(axis=(1, 2))
+        return np.maximum(MARGIN * reach, 1e-100), int(needed.max())
 
     def _by_tree(self, queries: np.ndarray, k: int, length: int) -> np.ndarray:
         """The k nearest rows, from ever longer shortlists until the last tie is seen to end."""
@@ -144,17 +180,16 @@ class Search:
         """
         distances = distances_to(self.patches.coordinates, queries, points)
         size = np.linalg.norm(queries, axis=1, keepdims=True)
-        if len(self.distinct) == len(self.points):
-            limits = _tie_limits(distances, size)
-            tied = (distances[:, 1:] <= limits[:, :-1]).any(axis=1)
-            if not (tied & (horizon > 0)).any():
-                return self.distinct.first_rows.take(points[:, :k]), limits[:, k - 1] < horizon
-
-        order = distances.argsort(axis=1) + points.shape[1] * np.arange(len(points))[:, None]
+        order = (
+            distances.argsort(axis=1, kind="stable")
+            + points.shape[1] * np.arange(len(points))[:, None]
+        )
         distances, points = distances.take(order), points.take(order)
         limits = _tie_limits(distances, size)
         starts_tie = np.ones(points.shape, dtype=bool)
         starts_tie[:, 1:] = distances[:, 1:] > limits[:, :-1]
+        if len(self.distinct) == len(self.points) and starts_tie.all():
+            return self.distinct.first_rows.take(points[:, :k]), limits[:, k - 1] < horizon
         ties = starts_tie.cumsum().reshape(points.shape)
 
         lines = np.arange(len(points))
@@ -170,7 +205,7 @@ class Search:
         pairs.sort()
         firsts = pairs.searchsorted(ties[sure, 0] << 32)
         neighbours = np.empty((len(points), k), dtype=np.intp)
-        neighbours[sure] = pairs.take(firsts[:, None] + np.arange(k)) & (2**32 - 1)
+        neighbours[sure] = pairs.take(firsts[:, None] + np.arange(k)) & ROW_BITS
         return neighbours, sure
 
 
@@ -178,11 +213,19 @@ def distances_to(coordinates: np.ndarray, queries: np.ndarray, points: np.ndarra
     """The distance from each query to its line of numbered points, columns of `coordinates`."""
     squares = np.zeros(points.shape)
     for values, at_queries in zip(coordinates, queries.T, strict=True):
-        differences = values[points]
+        differences = values.take(points)
         differences -= at_queries[:, None]
         differences *= differences
         squares += differences
     return np.sqrt(squares, out=squares)
+
+
+def _beyond_doubt(lists: Shortlists, queries: np.ndarray, k: int) -> np.ndarray:
+    """Where the rough distances lie so far apart that the first k are in order, with no ties."""
+    kth = np.sqrt(lists.squares[:, k - 1] + lists.error)
+    limit = _tie_limits(kth, np.linalg.norm(queries, axis=1))
+    margin = 2 * lists.error + limit**2 - kth**2
+    return (limit < lists.horizon) & (np.diff(lists.squares[:, : k + 1]).min(axis=1) > margin)
 
 
 def _tie_limits(distances: np.ndarray, size: np.ndarray) -> np.ndarray:
@@ -202,7 +245,8 @@ def _self_first(rows: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
 
 
 def _blocks(count: int, k: int) -> list[np.ndarray]:
-    return np.array_split(np.arange(count), min(count, -(-count * max(k, 32) // BLOCK)))
+    size = max(1, BLOCK >> max(int(k), 32).bit_length())  # a power of 2, to suit the spatial order
+    return [np.arange(start, min(start + size, count)) for start in range(0, count, size)]
 
 
 def _in_blocks(

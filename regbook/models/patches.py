@@ -2,113 +2,159 @@
 
 A k-d tree answers one query at a time. Queries in one small patch of space have much the same
 neighbours, so it is quicker to gather the points around the patch once and get every distance
-from one matrix product. How far out to gather is a guess. Each shortlist therefore comes with a
-`horizon`, within which no point is missing from it, and the caller checks that this is enough.
+from one matrix product. That product is rough, and how far out to gather is a guess. So each
+shortlist says what it can vouch for, and the caller settles the rest exactly.
 
 Coordinates are held as a line for each predictor, which keeps NumPy's inner loops long.
 """
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 PATCH = 128  # queries that share their candidates
-CACHE = 2**16  # distances computed at a time, to stay in the processor's cache
-RUN = 128  # consecutive points that share a bounding box
+RUN = 16  # consecutive points that share a bounding box
+CACHE = 2**18  # distances computed at a time, to stay in the processor's cache
+SPAN = 2.0**15  # each patch is rescaled so that no distance in it exceeds this
+HEAT = 8  # among many candidates, this many are first reduced to their nearest
+
+
+@dataclass(frozen=True)
+class Shortlists:
+    """For each query: near `points`, nearest first as far as their rough `squares` can tell.
+
+    A rough squared distance is off by at most `error`, and no point within the `horizon` is
+    missing. The horizon is 0 where there is no list.
+    """
+
+    points: np.ndarray
+    squares: np.ndarray
+    error: np.ndarray
+    horizon: np.ndarray
+
+
+def spatial_order(points: np.ndarray) -> np.ndarray:
+    """An order in which each aligned stretch of RUN, 2 RUN, 4 RUN ... points fills a small box.
+
+    It comes from cutting the points in two across their widest direction, again and again.
+    """
+    order = np.arange(len(points))
+    coordinates = np.ascontiguousarray(points.T)
+    rest = order
+    while len(rest) > RUN:
+        size = 2 ** ((len(rest) - 1).bit_length() - 1)
+        _cut(coordinates, rest[None], size)
+        whole, rest = rest[:size], rest[size:]
+        while size > RUN:
+            _cut(coordinates, whole.reshape(-1, size), size // 2)
+            size //= 2
+    return order
+
+
+def _cut(coordinates: np.ndarray, groups: np.ndarray, place: int) -> None:
+    """Rearrange each line of point numbers so that a plane parts those before `place`."""
+    sample = groups[:, :: max(1, groups.shape[1] // 32)].T
+    widest = np.ptp(coordinates.take(sample, axis=1), axis=1).argmax(axis=0)
+    order = coordinates.take(groups + coordinates.shape[1] * widest[:, None]).argpartition(place)
+    order += groups.shape[1] * np.arange(len(groups))[:, None]
+    groups[:] = groups.take(order)
 
 
 class Patches:
-    """Shortlists among `coordinates`, in which consecutive points should lie close together."""
+    """Makes shortlists among `points`, of which consecutive ones should lie close together."""
 
-    def __init__(self, coordinates: np.ndarray) -> None:
-        self.coordinates = coordinates
-        starts = np.arange(0, coordinates.shape[1], RUN)
-        self.lows = np.minimum.reduceat(coordinates, starts, axis=1)
-        self.highs = np.maximum.reduceat(coordinates, starts, axis=1)
+    def __init__(self, points: np.ndarray) -> None:
+        count, predictors = points.shape
+        self.coordinates = np.full((predictors, count + -count % RUN), np.nan)
+        self.coordinates[:, :count] = points.T
+        self.runs = self.coordinates.reshape(predictors, -1, RUN)
+        self.numbers = np.arange(self.coordinates.shape[1]).reshape(-1, RUN)
+        starts = np.arange(0, count, RUN)
+        self.lows = np.fmin.reduceat(self.coordinates, starts, axis=1)
+        self.highs = np.fmax.reduceat(self.coordinates, starts, axis=1)
 
-    def shortlist(
-        self, queries: np.ndarray, reach: np.ndarray, length: int
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """For each query, `length` near points and the horizon, which is 0 where this gave up.
+    def shortlists(self, queries: np.ndarray, reach: np.ndarray, length: int) -> Shortlists:
+        """Lists of `length` points for `queries`, which is predictors by patches by queries.
 
-        `reach` guesses how far each query's neighbours extend; it is 0 where there is no guess.
+        Only points within its `reach` of the box around a patch are considered.
         """
-        points = np.zeros((len(reach), length), dtype=np.intp)
-        horizon = np.zeros(len(reach))
-        runs = np.flatnonzero(_gaps(self.lows, self.highs, queries) <= reach.max() ** 2)
-        around = (RUN * runs[:, None] + np.arange(RUN)).ravel()
-        around = around[around < self.coordinates.shape[1]]
+        low, high = queries.min(axis=2, keepdims=True), queries.max(axis=2, keepdims=True)
+        centre = (low + high) / 2
+        zoom = SPAN / (np.linalg.norm(high - low, axis=0) + reach[:, None])
+        # |q - x|² = -2 q·x + |q|² + |x|², as one matrix product.
+        scaled = (queries - centre) * zoom
+        left = np.vstack([-2 * scaled, [(scaled**2).sum(axis=0), np.ones(scaled.shape[1:])]])
+        left = np.ascontiguousarray(left.transpose(1, 2, 0), dtype=np.float32)
+
+        points = np.zeros((*left.shape[:2], length), dtype=np.intp)
+        keys = np.zeros(points.shape, dtype=np.int32)
+        steps = np.zeros(zoom.shape)
         # Past this many candidates a tree is quicker. It slows as predictors are added.
-        most = 40 * length * 1.5 ** min(len(queries), 50)
-        for patch, candidates, radius in self._split(
-            queries, reach, np.arange(len(reach)), around, reach.max()
-        ):
-            if length <= len(candidates) <= most:
-                inside = queries.take(patch, axis=1)
-                nearest, farthest = _nearest(inside, self.coordinates.take(candidates, 1), length)
-                points[patch] = candidates.take(nearest)
-                horizon[patch] = np.minimum(farthest, radius + _depths(inside))
-        return points, horizon
+        most = min(100 * length * 1.5 ** min(len(queries), 20), 2**20)
+        for patch, runs in enumerate(self._runs_within(low, high, reach)):
+            around = self.runs.take(runs, axis=1).reshape(len(queries), -1)
+            gaps = around.clip(low[:, patch], high[:, patch])
+            gaps -= around
+            near = np.flatnonzero(np.einsum("ij,ij->j", gaps, gaps) <= reach[patch] ** 2)
+            if length <= len(near) <= most:
+                around = (around.take(near, axis=1) - centre[:, patch]) * zoom[patch]
+                steps[patch] = step = 2 ** len(near).bit_length()
+                _least_keys(left[patch], around, step, out=keys[patch])
+                numbers = self.numbers.take(runs, axis=0).take(near)
+                numbers.take(keys[patch] & (step - 1), out=points[patch], mode="clip")
 
-    def _split(
-        self,
-        queries: np.ndarray,
-        reach: np.ndarray,
-        patch: np.ndarray,
-        candidates: np.ndarray,
-        radius: float,
-    ) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
-        """Halve a patch until it is small, keeping the candidates within reach of each part."""
-        inside = queries.take(patch, axis=1)
-        radius = reach.take(patch).max() or radius
-        around = self.coordinates.take(candidates, axis=1)
-        candidates = candidates[_gaps(around, around, inside) <= radius**2]
-        if len(patch) <= PATCH:
-            yield patch, candidates, radius
-            return
-        half = len(patch) // 2
-        patch = patch.take(inside[np.ptp(inside, axis=1).argmax()].argpartition(half))
-        yield from self._split(queries, reach, patch[:half], candidates, radius)
-        yield from self._split(queries, reach, patch[half:], candidates, radius)
+        rounding = (len(queries) + 6) * 2.0**-24 * SPAN**2
+        error = np.broadcast_to((steps + rounding) / zoom**2, left.shape[:2])
+        last = np.sqrt(np.maximum(keys[:, :, -1] / zoom**2 - error, 0))
+        depth = np.minimum(queries - low, high - queries).min(axis=0)
+        horizon = np.minimum(last, reach[:, None] + depth)
+        squares = keys * (1 / zoom[:, None] ** 2)
+        return Shortlists(
+            points.reshape(-1, length), squares.reshape(-1, length), error.ravel(), horizon.ravel()
+        )
 
-
-def _gaps(lows: np.ndarray, highs: np.ndarray, queries: np.ndarray) -> np.ndarray:
-    """The squared distance from each of many boxes to the box around the queries."""
-    gaps = np.maximum(lows, queries.min(axis=1, keepdims=True))
-    gaps -= np.minimum(highs, queries.max(axis=1, keepdims=True))
-    np.maximum(gaps, 0, out=gaps)
-    return np.einsum("ij,ij->j", gaps, gaps)
+    def _runs_within(self, low: np.ndarray, high: np.ndarray, reach: np.ndarray) -> list:
+        """For each patch, the runs of points whose boxes come within its reach."""
+        outer_low = (low - reach[:, None]).min(axis=1)
+        outer_high = (high + reach[:, None]).max(axis=1)
+        runs = np.flatnonzero(((self.highs >= outer_low) & (self.lows <= outer_high)).all(axis=0))
+        squares = np.zeros((len(reach), len(runs)))
+        for lows, highs, least, most in zip(self.lows, self.highs, low, high, strict=True):
+            gaps = np.maximum(lows.take(runs) - most, least - highs.take(runs))
+            gaps.clip(0, np.inf, out=gaps)
+            gaps *= gaps
+            squares += gaps
+        return [runs[within] for within in squares <= reach[:, None] ** 2]
 
 
-def _depths(queries: np.ndarray) -> np.ndarray:
-    """How far each query lies inside the box around them all."""
-    low, high = queries.min(axis=1, keepdims=True), queries.max(axis=1, keepdims=True)
-    return np.minimum(queries - low, high - queries).min(axis=0)
+def _least_keys(left: np.ndarray, points: np.ndarray, step: int, out: np.ndarray) -> None:
+    """Fill `out` with the keys of each query's least squared distances, in order."""
+    count, length = points.shape[1], out.shape[1]
+    right = np.zeros((len(points) + 2, count + -count % HEAT), dtype=np.float32)
+    right[:-2, :count], right[-2] = points, 1
+    right[-1, :count], right[-1, count:] = np.einsum("ij,ij->j", points, points), 1.5 * SPAN**2
+    numbers = np.arange(right.shape[1], dtype=np.int32)
+    heats, lines = len(numbers) // HEAT, max(8, CACHE // count)
+    for start in range(0, len(left), lines):
+        squares, entrants = left[start : start + lines] @ right, numbers
+        if heats > 5 * length:
+            # A tournament: the best `length` all ran in the `length` heats with the best winners.
+            winners = squares.reshape(-1, HEAT, heats).min(axis=1)
+            best = _least(winners, numbers[:heats], step, length) & (step - 1)
+            entrants = (best[:, None, :] + numbers[::heats, None]).reshape(len(best), -1)
+            squares = squares.take(entrants + len(numbers) * np.arange(len(best))[:, None])
+        out[start : start + lines] = _least(squares, entrants, step, length)
+    out.sort(axis=1)
 
 
-def _nearest(queries: np.ndarray, points: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each query's `length` nearest points, and a distance that the rest are sure to reach."""
-    centre = queries[:, :1]
-    queries, points = queries - centre, points - centre
-    query_norms, point_norms = (queries**2).sum(axis=0), (points**2).sum(axis=0)
-    # |q - x|² = -2 q·x + |q|² + |x|², as one matrix product.
-    left = np.vstack([-2 * queries, query_norms, np.ones_like(query_norms)]).T
-    right = np.vstack([points, np.ones_like(point_norms), point_norms])
+def _least(squares: np.ndarray, numbers: np.ndarray, step: int, length: int) -> np.ndarray:
+    """The least `length` keys of each line.
 
-    # Positive floats sort as their bits do. With each point's number written over the last
-    # bits of its distance, a plain partition does the work of the far slower argpartition.
-    numbers = np.arange(points.shape[1])
-    last_bits = 2 ** len(numbers).bit_length() - 1
-    best = np.empty((len(left), length), dtype=np.int64)
-    step = max(8, CACHE // len(numbers))
-    for start in range(0, len(left), step):
-        keys = (left[start : start + step] @ right).view(np.int64)
-        keys &= ~last_bits
-        keys |= numbers
-        keys.partition(length - 1, axis=1)
-        best[start : start + step] = keys[:, :length]
-    best.sort(axis=1)
-
-    rounding = 4 * len(right) * np.finfo(float).eps * (query_norms + point_norms.max())
-    farthest = (best[:, -1] & ~last_bits).view(float) - rounding
-    return best & last_bits, np.sqrt(np.maximum(farthest, 0))
+    A key is a square rounded down to a multiple of `step`, plus its point's number. With keys, a
+    plain partition does the work of the far slower argpartition.
+    """
+    keys = squares.astype(np.int32)
+    keys &= -step
+    keys |= numbers
+    keys.partition(length - 1, axis=1)
+    return keys[:, :length]

@@ -76,17 +76,15 @@ class Density:
         if varying.empty:
             raise ValueError("All the rows are the same, so none is more typical than another.")
         points = as_points(varying, units_of(varying))
-        search, self._dimensions = Search(points), points.shape[1]
-        self._radii = search.at_rows(
+        coordinates, self._dimensions = points.T.copy(), points.shape[1]
+        self._radii = Search(points).at_rows(
             max_k,
-            lambda at, others: distances_to(points.T, at, others[:, self._first_k - 1 :]),
+            lambda at, others: distances_to(coordinates, at, others[:, self._first_k - 1 :]),
             leave_one_out=True,
         )
-        distinct = search.distinct
-        self._originals = np.sort(distinct.first_rows)
-        self._copies = np.empty(len(points), dtype=int)
-        all_rows = distinct.rows_at(np.arange(len(distinct)), distinct.copies)
-        self._copies[all_rows] = distinct.copies.repeat(distinct.copies)
+        patterns = pd.DataFrame(points).groupby(list(range(self._dimensions))).ngroup().to_numpy()
+        _, firsts, copies = np.unique(patterns, return_index=True, return_counts=True)
+        self._originals, self._copies = np.sort(firsts), copies[patterns]
 
     def radii(self, k: int) -> np.ndarray:
         """The distance from each row to its kth nearest other row."""

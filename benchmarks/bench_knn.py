@@ -1,0 +1,148 @@
+"""k-NN beside its peers.
+
+Each public function returns `(ours, {peer name: callable})`. Every callable starts from the same
+DataFrame, takes no arguments and returns its answer as an array.
+"""
+
+import shutil
+import subprocess
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from pykdtree.kdtree import KDTree
+from scipy.spatial import cKDTree
+from sklearn.model_selection import GridSearchCV, LeaveOneOut
+from sklearn.neighbors import KNeighborsRegressor, NearestNeighbors
+
+import regbook as rb
+
+K = 50
+
+# Each library breaks ties between neighbours in its own way, so here answers differ in some rows.
+TIES_DIFFER = {"knn_repeated_rows", "knn_letters"}
+
+FNN = """
+a <- commandArgs(TRUE)
+x <- matrix(readBin(a[1], "double", file.size(a[1]) / 8), ncol = as.integer(a[2]), byrow = TRUE)
+writeBin(as.vector(t(FNN::get.knnx(x, x, as.integer(a[3]))$nn.index)), a[1])
+"""
+
+
+def knn_repeated_rows():
+    """Fitted values for the 223,874 complete flights, of which 82,648 are distinct."""
+    return _regression(_flights())
+
+
+def knn_distinct_rows():
+    """The same flights, jittered so that no two are alike."""
+    return _regression(_jittered(_flights()))
+
+
+def knn_distinct_rows_five_predictors():
+    """Jittered flights with five predictors."""
+    return _regression(_jittered(_flights("TaxiIn", "DepTime")))
+
+
+def knn_letters():
+    """The class voted for at each of the 20,000 letters, from 16 predictors."""
+    letters = rb.load("letters").rename(columns={"lettr": "y"})
+    codes = letters.y.astype("category").cat.codes.to_numpy()
+
+    def peer(search):
+        cells = codes[search(_standardised(letters))] + 26 * np.arange(len(codes))[:, None]
+        return np.bincount(cells.ravel(), minlength=26 * len(codes)).reshape(-1, 26).argmax(axis=1)
+
+    def ours():
+        return rb.knn("y ~ .", letters, K).fittedvalues.cat.codes.to_numpy()
+
+    return ours, {name: partial(peer, search) for name, search in _searches().items()}
+
+
+def choose_k():
+    """The leave-one-out error on bodyfat for k up to 50."""
+    fat = rb.load("bodyfat").rename(columns={"brozek": "y"})
+    fat = fat[["y", "age", "weight", "neck", "abdomen"]]
+
+    def grid_search():
+        grid, scoring = {"n_neighbors": range(1, K + 1)}, "neg_mean_squared_error"
+        search = GridSearchCV(
+            KNeighborsRegressor(), grid, scoring=scoring, cv=LeaveOneOut(), n_jobs=-1, refit=False
+        )
+        return -search.fit(_standardised(fat), fat.y.to_numpy()).cv_results_["mean_test_score"]
+
+    return lambda: rb.choose_k("y ~ .", fat, K).errors.to_numpy(), {"GridSearchCV": grid_search}
+
+
+def local_linear():
+    """Local-linear fitted values for 100,000 jittered flights."""
+    flights = _jittered(_flights().head(100_000))
+
+    def loop():
+        x, y = _standardised(flights), flights.y.to_numpy()
+        ones = np.ones((K, 1))
+        return np.array(
+            [
+                np.linalg.lstsq(np.hstack([ones, x[near] - point]), y[near])[0][0]
+                for point, near in zip(x, _scipy(x), strict=True)
+            ]
+        )
+
+    def ours():
+        return rb.knn("y ~ .", flights, K, smoother="linear").fittedvalues.to_numpy()
+
+    return ours, {"lstsq for each point": loop}
+
+
+def _flights(*more):
+    flights = rb.load("flights")[["ArrDelay", "DepDelay", "Distance", "TaxiOut", *more]]
+    return flights.dropna().astype(float).rename(columns={"ArrDelay": "y"})
+
+
+def _jittered(data):
+    return data + np.random.default_rng(0).uniform(-0.5, 0.5, data.shape)
+
+
+def _standardised(data: pd.DataFrame):
+    x = data.drop(columns="y").to_numpy(float)
+    return np.ascontiguousarray((x - x.mean(axis=0)) / x.std(axis=0, ddof=1))
+
+
+def _regression(data):
+    def peer(search):
+        return data.y.to_numpy()[search(_standardised(data))].mean(axis=1)
+
+    def ours():
+        return rb.knn("y ~ .", data, K).fittedvalues.to_numpy()
+
+    return ours, {name: partial(peer, search) for name, search in _searches().items()}
+
+
+def _searches():
+    """Each peer's way from points to the row numbers of their K neighbours."""
+    searches = {"cKDTree": _scipy, "pykdtree": _pykdtree, "scikit-learn": _scikit_learn}
+    return searches | ({"FNN": _fnn} if shutil.which("Rscript") else {})
+
+
+def _scipy(x):
+    return cKDTree(x).query(x, K, workers=-1)[1]
+
+
+def _pykdtree(x):
+    return KDTree(x).query(x, K)[1]
+
+
+def _scikit_learn(x):
+    return NearestNeighbors(n_neighbors=K, n_jobs=-1).fit(x).kneighbors(x, return_distance=False)
+
+
+def _fnn(x):
+    """The time includes starting R."""
+    with tempfile.TemporaryDirectory() as folder:
+        script, numbers = Path(folder, "fnn.R"), Path(folder, "numbers")
+        script.write_text(FNN, encoding="utf-8")
+        x.tofile(numbers)
+        subprocess.run(["Rscript", script, numbers, str(x.shape[1]), str(K)], check=True)
+        return np.fromfile(numbers, dtype=np.int32).reshape(-1, K) - 1

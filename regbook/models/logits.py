@@ -42,8 +42,11 @@ def fit_logit(x: np.ndarray, codes: np.ndarray, classes: int = 2) -> Logit:
 
     params = np.full((len(kept), classes - 1), np.nan)
     params[kept] = to_params @ weights.T
-    each_class = np.kron(np.eye(classes - 1), to_params)
-    return Logit(params, each_class @ np.linalg.solve(information, each_class.T), llf, separated)
+    # Built as a square, so that rounding cannot make a variance negative under separation.
+    curvatures, directions = np.linalg.eigh(information)
+    spreads = directions / np.sqrt(np.maximum(curvatures, 1e-16 * curvatures[-1]))
+    root = np.kron(np.eye(classes - 1), to_params) @ spreads
+    return Logit(params, root @ root.T, llf, separated)
 
 
 def _climb(

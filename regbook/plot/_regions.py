@@ -13,7 +13,7 @@ from regbook.formula import Design, design
 from regbook.formula.columns import read_column
 from regbook.formula.table import Table
 from regbook.models.fit import Fit
-from regbook.plot._style import PALETTE, axes_or_new, draw_points, label_axes
+from regbook.plot._style import PALETTE, axes_or_new, draw_points
 from regbook.text import literal
 
 __all__ = ["class_regions"]
@@ -74,8 +74,10 @@ class Plane:
         low, high = self.points.min().to_numpy(), self.points.max().to_numpy()
         edges = np.linspace(low - _MARGIN * (high - low), high + _MARGIN * (high - low), cells + 1)
         self.extent = (edges[0, 0], edges[-1, 0], edges[0, 1], edges[-1, 1])
-        # A term such as log(a) may be undefined beyond the data, so the margin repeats the edge.
-        centres = np.clip((edges[1:] + edges[:-1]) / 2, low, high)
+        centres = (edges[1:] + edges[:-1]) / 2
+        if any(term.label not in self.points for term in rows.formula.predictors):
+            # A term such as log(a) may be undefined beyond the data: repeat the edge there.
+            centres = np.clip(centres, low, high)
         across, up = np.meshgrid(*centres.T)
         self.grid = pd.DataFrame(np.c_[across.ravel(), up.ravel()], columns=self.points.columns)
         count = len(self.classes)
@@ -111,7 +113,8 @@ class Plane:
             line = draw_points(ax, *self.points.to_numpy()[codes == code].T, **own)
             line.set(label=literal(label), markersize=min(line.get_markersize(), 4.2))
             line.set(**style)
-        label_axes(ax, *self.points.columns, ax.get_title("left"))
+        across, up = map(literal, self.points.columns)
+        ax.set(xlabel=across, ylabel=up)
         if len(self.classes) <= _MOST_IN_LEGEND:
             legend = ax.legend(
                 loc="lower right",

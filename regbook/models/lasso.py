@@ -11,7 +11,7 @@ from regbook.formula import Design, design
 from regbook.models.fit import rows_note
 from regbook.models.lars import knots
 from regbook.models.least_squares import solve, triangle
-from regbook.models.penalised import Path, centre
+from regbook.models.penalised import Centred, Path
 from regbook.models.summary import Summary
 from regbook.progress import progress
 
@@ -47,7 +47,7 @@ class LassoPath(Path):
         super().__init__(design)
         self.scale = scale
         self._require_room(3 * (max_steps or 2 * min(self._x.shape)))
-        self._centred = centre(self._x, 1 if scale else None)
+        self._centred = Centred(self._x, 1 if scale else None)
         self._z, self._d = _compact(self._centred.z, self._y - self._y.mean())
         lengths = pd.Series(np.linalg.norm(self._z, axis=0), self._names).loc[lambda s: s > 0]
         if lengths.max() > 1e8 * lengths.min():
@@ -73,11 +73,6 @@ class LassoPath(Path):
         tall = self.nobs > len(self._names) + 1
         low = min(bends[0] / 1000, bends[-2] / 10) if tall else bends[0] / 100
         return np.geomspace(bends[0], max(low, bends[-1]), 100)
-
-    @property
-    def df(self) -> pd.Series:
-        """The number of nonzero slopes, plus 1 for the intercept."""
-        return (self.params != 0).sum(axis=1).rename("df") + 1
 
     @cached_property
     def rss(self) -> pd.Series:
@@ -142,7 +137,7 @@ class LassoPath(Path):
         """Mark, for each step after step 0, the predictors that are in the model during it."""
         return (self._slopes[1:] != 0) | (self._slopes[:-1] != 0)
 
-    def _coefficients(self, penalties: np.ndarray) -> np.ndarray:
+    def _fit_all_rows(self, penalties: np.ndarray) -> np.ndarray:
         if penalties.min() < self.lambdas.iloc[-1]:
             return self._solve(self._x, self._y, penalties)
         slopes = _between(self.lambdas.to_numpy(), self._slopes, penalties)
@@ -151,7 +146,7 @@ class LassoPath(Path):
     def _solve(self, x: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> np.ndarray:
         # On fewer rows the same λ would press harder, so it is reduced to match.
         penalties = penalties * (len(y) / self.nobs) ** (0.5 if self.scale else 1)
-        centred, found = centre(x, 1 if self.scale else None), []
+        centred, found = Centred(x, 1 if self.scale else None), []
         for knot in knots(*_compact(centred.z, y - y.mean())):
             found.append(knot)
             if knot[0] <= penalties.min():

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,34 +19,52 @@ from regbook.progress import progress
 _ROWS_SHOWN, _COLUMNS_SHOWN = 6, 8
 
 
-class Centred(NamedTuple):
-    """Centred predictors `z`, with the `means` taken away and the `units` divided by."""
+class Centred:
+    """The predictors, centred and scaled to a sum of squares of `divisor` unless that is None.
 
-    z: np.ndarray
-    means: np.ndarray
-    units: np.ndarray
+    A constant column becomes zeros, so that any penalty gives it a slope of zero. Asking for `z`
+    or for `products` also sets `factors`, by which the centred columns are multiplied.
+    """
+
+    def __init__(self, x: np.ndarray, divisor: float | None) -> None:
+        self._x, self._divisor, self.means = x, divisor, x.mean(axis=0)
+
+    @cached_property
+    def z(self) -> np.ndarray:
+        """The centred and scaled matrix."""
+        z = self._x - self.means
+        z *= self._set_factors(np.einsum("ij,ij->j", z, z))
+        return z
+
+    def products(self, d: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return z'z and z'd, working through a few rows at a time so as not to copy them all."""
+        width = len(self.means)
+        gram, cross, step = (
+            np.zeros((width, width)),
+            np.zeros(width),
+            max(2**15 // width, 4 * width),
+        )
+        for start in range(0, len(d), step):
+            block = self._x[start : start + step] - self.means
+            with np.errstate(over="ignore", invalid="ignore"):
+                gram += block.T @ block
+            cross += d[start : start + step] @ block
+        factors = self._set_factors(gram.diagonal())
+        return gram * factors * factors[:, None], cross * factors
 
     def restore(self, levels: Any, slopes: np.ndarray) -> np.ndarray:
         """Turn fits to `z`, one a row, into the data's units, with the intercept first."""
-        slopes = slopes / self.units
+        slopes = slopes * self.factors
         return np.column_stack([levels - slopes @ self.means, slopes])
 
-
-def centre(x: np.ndarray, divisor: float | None) -> Centred:
-    """Centre each column, and scale its sum of squares to `divisor` unless that is None.
-
-    A constant column becomes zeros, so that any penalty gives it a slope of zero.
-    """
-    means = x.mean(axis=0)
-    z = x - means
-    lengths = np.sqrt(np.einsum("ij,ij->j", z, z))
-    if not np.isfinite(lengths).all():
-        raise ValueError("A predictor has values too large to square. Change its units.")
-    constant = lengths <= 1e-13 * np.sqrt(len(x)) * abs(means)
-    units = np.ones(len(means)) if divisor is None else lengths / np.sqrt(divisor)
-    units[constant] = 1
-    z *= ~constant / units
-    return Centred(z, means, units)
+    def _set_factors(self, squares: np.ndarray) -> np.ndarray:
+        if not np.isfinite(squares).all():
+            raise ValueError("A predictor has values too large to square. Change its units.")
+        varies = np.sqrt(squares / len(self._x)) > 1e-13 * abs(self.means)
+        self.factors = varies.astype(float)
+        if self._divisor is not None:
+            self.factors[varies] = np.sqrt(self._divisor / squares[varies])
+        return self.factors
 
 
 def require_penalties(name: str, values: Any) -> np.ndarray:
@@ -140,10 +158,20 @@ class Path(Summarised):
         self._require_room(4 * self.nobs)
         self._x, self._y = design.x.to_numpy()[:, 1:], design.y.to_numpy()
 
+    @cached_property
+    def spreads(self) -> pd.Series:
+        """The predictors' standard deviations (divisor n - 1)."""
+        return pd.Series(self._x.std(axis=0, ddof=1), self._names)
+
     @property
     def standardised(self) -> pd.DataFrame:
         """`params` for each standard deviation of the predictor, so that sizes can be compared."""
-        return self.params * self._x.std(axis=0, ddof=1)
+        return self.params * self.spreads
+
+    @property
+    def df(self) -> pd.Series:
+        """The number of nonzero slopes, plus 1 for the intercept."""
+        return (self.params != 0).sum(axis=1).rename("df") + 1
 
     @property
     def grid(self) -> np.ndarray:
@@ -152,8 +180,11 @@ class Path(Summarised):
 
     def at(self, penalty: float) -> PenalisedFit:
         """Return the one fit at λ = `penalty`, which need not be among `lambdas`."""
-        penalties = require_penalties("penalty", [penalty])
-        return PenalisedFit(self, float(penalty), self._coefficients(penalties)[0])
+        return PenalisedFit(self, penalty, self.coefficients([penalty])[0])
+
+    def coefficients(self, penalties: Any) -> np.ndarray:
+        """Return a plain array with a row for each λ given: the intercept, then the slopes."""
+        return self._fit_all_rows(require_penalties("penalty", penalties))
 
     def predict(self, new: Any) -> pd.DataFrame:
         """Predict each new row from every fit: a column for each row of `params`."""
@@ -198,7 +229,7 @@ class Path(Summarised):
         """Fit some rows: for each penalty, a row with the intercept and the slopes."""
         raise NotImplementedError
 
-    def _coefficients(self, penalties: np.ndarray) -> np.ndarray:
+    def _fit_all_rows(self, penalties: np.ndarray) -> np.ndarray:
         return self._solve(self._x, self._y, penalties)
 
     def _keep(self, penalties: np.ndarray, fits: np.ndarray, index: pd.Index | None = None) -> None:

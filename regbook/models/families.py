@@ -1,0 +1,120 @@
+"""The families of a generalised linear model: their links, and the responses that they allow."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from statsmodels.genmod import families
+from statsmodels.genmod.families import links
+
+from regbook.arguments import require_choice
+from regbook.formula import Design
+from regbook.formula.response import code_response
+
+LINKS = {
+    "logit": links.Logit,
+    "probit": links.Probit,
+    "cloglog": links.CLogLog,
+    "log": links.Log,
+    "identity": links.Identity,
+    "sqrt": links.Sqrt,
+    "inverse": links.InversePower,
+}
+
+
+class Kind(NamedTuple):
+    """statsmodels' class for a family, and its links, of which the first is the default.
+
+    A mean lies strictly between `low` and `high`. A `discrete` family has dispersion 1.
+    """
+
+    library: type
+    links: tuple[str, ...]
+    low: float
+    high: float
+    discrete: bool
+
+
+_SHARE = (families.Binomial, ("logit", "probit", "cloglog", "log", "identity"), 0, 1)
+_COUNT = (("log", "identity", "sqrt"), 0, np.inf)
+FAMILIES = {
+    "binomial": Kind(*_SHARE, True),
+    "quasibinomial": Kind(*_SHARE, False),
+    "poisson": Kind(families.Poisson, *_COUNT, True),
+    "quasipoisson": Kind(families.Poisson, *_COUNT, False),
+    "negative_binomial": Kind(families.NegativeBinomial, *_COUNT, True),
+    "gaussian": Kind(families.Gaussian, ("identity", "log", "inverse"), -np.inf, np.inf, False),
+    "gamma": Kind(families.Gamma, ("inverse", "log", "identity"), 0, np.inf, False),
+}
+
+
+class Family:
+    """A family with its link. `theta` is the negative binomial's shape."""
+
+    def __init__(self, name: str, link: str | None = None, theta: float = 1.0) -> None:
+        require_choice("family", name, FAMILIES)
+        library, choices, self.low, self.high, self.discrete = FAMILIES[name]
+        self.name, self.link, self.theta = name, choices[0] if link is None else link, theta
+        require_choice(f"The link of the {name} family", self.link, choices)
+        shape = {"alpha": 1 / theta} if name == "negative_binomial" else {}
+        self.library = library(LINKS[self.link](), **shape)
+
+    @property
+    def can_overstep(self) -> bool:
+        """Whether some linear predictor gives a mean that the family does not allow."""
+        return self.link not in (("log",) if self.high > 1 else ("logit", "probit", "cloglog"))
+
+    def clip(self, linear: np.ndarray) -> np.ndarray:
+        """Keep a probability, or a mean count, from rounding to the edge of its range."""
+        if self.can_overstep or self.name in ("gaussian", "gamma"):
+            return linear
+        if self.high > 1:
+            return np.maximum(linear, -300)
+        return np.clip(linear, *self.library.link(np.array([1e-15, 1 - 1e-15])))
+
+    def mean(self, linear: np.ndarray) -> np.ndarray:
+        """Apply the inverse of the link, the book's q()."""
+        with np.errstate(over="ignore", divide="ignore"):
+            return self.library.link.inverse(linear)
+
+    def allows(self, linear: np.ndarray, mean: np.ndarray) -> bool:
+        """Whether every mean is inside the family's range."""
+        inside = self.low < mean.min() and mean.max() < self.high
+        return bool(inside and (self.link != "sqrt" or linear.min() > 0))
+
+    def checked(self, design: Design) -> Design:
+        """Refuse a response that this family cannot describe; code two classes as 0 and 1."""
+        y = design.y
+        if design.classes is not None and y.dtype != "category":
+            return design
+        if self.high == 1 and (y.dtype == "category" or (y % 1 == 0).all()):
+            values = y.array if y.dtype == "category" else y.to_numpy()
+            coded, classes = code_response(str(y.name), values, "binary")
+            return replace(design, y=pd.Series(coded, y.index, name=y.name), classes=classes)
+        if self.high == 1:
+            cure = 'Say what counts as 1, as in "y > 10 ~ x", or choose another family.'
+            _refuse(y, (y < 0) | (y > 1), "0 or 1, or a share between them", cure)
+        if self.name == "binomial":
+            cure = 'Give the numbers of trials as weights=, or use family="quasibinomial".'
+            successes = y if design.weights is None else y * design.weights
+            _refuse(y, abs(successes - successes.round()) > 1e-3, "a share of whole trials", cure)
+        elif self.name == "gamma":
+            _refuse(y, y <= 0, "positive", 'family="quasipoisson" allows zeros.')
+        elif self.low == 0:
+            _refuse(y, y < 0, "0 or more", "Correct such rows, or use rb.lm().")
+            if self.discrete:
+                cure = 'For a rate, model the count with an offset(), or use family="quasipoisson".'
+                _refuse(y, abs(y - y.round()) > 1e-7, "a whole number", cure)
+            if not y.any():
+                raise ValueError(f"The response {y.name!r} is 0 in every row. Check the data.")
+        return design
+
+
+def _refuse(y: pd.Series, wrong: pd.Series, rule: str, cure: str) -> None:
+    if wrong.any():
+        place = int(wrong.argmax())
+        raise ValueError(
+            f"In this family the response {y.name!r} must be {rule}, but in row {y.index[place]} "
+            f"it is {y.iloc[place]:g}. {cure}"
+        )

@@ -1,0 +1,157 @@
+"""Iteratively reweighted least squares (Section 4.7.1), on statsmodels' families.
+
+statsmodels' own loop never shortens a step, so it fails on an identity link; it depends on the
+columns' units; and it reports convergence under separation.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import linalg, optimize, special
+
+from regbook.models.families import Family
+from regbook.models.least_squares import triangle
+
+_MOST_STEPS = 500
+_MOST_HALVINGS = 60
+
+
+class Point(NamedTuple):
+    """Some coefficients, and the weighted least-squares problem that improves on them.
+
+    `root` is the square root of each row's working weight, with the sign of the link's slope.
+    """
+
+    params: np.ndarray
+    linear: np.ndarray
+    mean: np.ndarray
+    root: np.ndarray
+    pearson: np.ndarray
+    deviance: float
+
+
+class Maximum(NamedTuple):
+    """Where the search ended. Under separation, `runaway` is a step that could go on for ever."""
+
+    point: Point
+    r: np.ndarray
+    steps: int
+    runaway: np.ndarray | None
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    """A family's likelihood on some data. No column of `x` may be redundant."""
+
+    family: Family
+    x: np.ndarray
+    y: np.ndarray
+    weights: np.ndarray
+    offset: np.ndarray
+
+    def at(self, params: np.ndarray) -> Point | None:
+        """Evaluate the model, or return None if a mean leaves the family's range."""
+        linear = self.x @ params + self.offset
+        clipped, library = self.family.clip(linear), self.family.library
+        mean = self.family.mean(clipped)
+        if not self.family.allows(clipped, mean):
+            return None
+        with np.errstate(all="ignore"):
+            precision = np.sqrt(self.weights / library.variance(mean))
+            # A row far beyond the clip, on its own side, has next to no weight.
+            precision[(clipped != linear) & (abs(self.y - mean) < 1e-14)] *= 1e-6
+            root = precision * library.link.inverse_deriv(clipped)
+            deviance = library.deviance(self.y, mean, self.weights)
+        if not np.isfinite(deviance + root.sum()):
+            return None
+        return Point(params, linear, mean, root, precision * (self.y - mean), float(deviance))
+
+    def maximise(self, start: np.ndarray | None = None) -> Maximum:
+        """Reweight and refit until a step is below a millionth of a standard error."""
+        point = (None if start is None else self.at(start)) or self._start()
+        negligible, settled = 1e-9 * np.mean(self.weights) * min(self.y.mean(), 1), False
+        for steps in range(_MOST_STEPS):
+            r = triangle(self.x * point.root[:, None], point.pearson)
+            if settled:
+                self._refuse_edge(point)
+                return Maximum(point, r[:-1, :-1], steps, None)
+            step = linalg.solve_triangular(r[:-1, :-1], r[:-1, -1], check_finite=False)
+            gain = r[:-1, -1] @ r[:-1, -1]
+            rounding = 1e-26 * np.sum((np.linalg.norm(r[:, :-1], axis=0) * point.params) ** 2)
+            settled = gain <= 1e-12 * r[-1, -1] ** 2 / len(self.y) + rounding or not gain > 0
+            if (settled or gain < negligible) and self._runs_away(point, step):
+                self._refuse_edge(point)
+                return Maximum(point, r[:-1, :-1], steps, step)
+            point = self._advance(point, step, settled)
+        self._refuse_edge(point)
+        raise ValueError(
+            f"The fit did not converge in {_MOST_STEPS} steps. Look for wild values in the data, "
+            "or try the family's usual link, or fewer predictors."
+        )
+
+    def _start(self) -> Point:
+        """Fit means pulled towards the data, or failing that one mean for all."""
+        library = self.family.library
+        for guess in (library.starting_mu(self.y), np.full(len(self.y), self.y.mean())):
+            with np.errstate(all="ignore"):
+                linear = library.link(guess)
+                root = library.link.inverse_deriv(linear) / np.sqrt(library.variance(guess))
+                root *= np.sqrt(self.weights)
+                r = triangle(self.x * root[:, None], (linear - self.offset) * root)
+            usable = np.isfinite(r).all() and np.diag(r)[:-1].all()
+            if usable and (point := self.at(linalg.solve_triangular(r[:-1, :-1], r[:-1, -1]))):
+                return point
+        raise ValueError(
+            f"With the {self.family.link} link, no start was found at which every mean is one that "
+            f"the {self.family.name} family allows. Keep the intercept, or try another link."
+        )
+
+    def _advance(self, point: Point, step: np.ndarray, settled: bool) -> Point:
+        """Take the step, halved until it is allowed and does not overshoot."""
+        for _ in range(_MOST_HALVINGS):
+            trial = self.at(point.params + step)
+            if trial and (
+                settled
+                or trial.deviance < point.deviance
+                or (trial.root * trial.pearson) @ (trial.linear - point.linear) >= 0
+            ):
+                return trial
+            step = step / 2
+        return point
+
+    def _runs_away(self, point: Point, step: np.ndarray) -> bool:
+        """At a maximum the steps vanish. Under separation each shrinks some residuals severalfold."""
+        change = point.root * (self.x @ step)
+        chasing = self._at_edge() & (abs(change) > 0.1 * abs(point.pearson))
+        return bool(np.sum(change[chasing] ** 2) > 0.01 * np.sum(change**2))
+
+    def _at_edge(self) -> np.ndarray:
+        return (self.y == self.family.low) | (self.y == self.family.high)
+
+    def _refuse_edge(self, point: Point) -> None:
+        family = self.family
+        reached = self._at_edge() & (abs(self.y - point.mean) < 1e-7 * self.y.mean())
+        if family.can_overstep and reached.any():
+            raise ValueError(
+                f"With the {family.link} link, the fit drives a mean to {self.y[reached][0]:g}, "
+                f"the edge of what the {family.name} family allows, so it has no proper maximum "
+                "and no standard errors. Use the family's usual link."
+            )
+
+    def best_theta(self, mean: np.ndarray) -> float:
+        """Return the negative binomial's likeliest shape θ, given the means."""
+
+        def slope(log_theta: float) -> float:
+            theta = np.exp(log_theta)
+            from_counts = special.digamma(self.y + theta) - special.digamma(theta)
+            from_means = (mean - self.y) / (mean + theta) - np.log1p(mean / theta)
+            return self.weights @ (from_counts + from_means)
+
+        ends = np.log([1e-10, 1e4 * max(self.y.mean(), 1)])
+        if slope(ends[1]) >= 0:
+            raise ValueError(
+                "These counts vary no more than Poisson counts would, so the negative binomial's "
+                'θ is infinite. Use family="poisson", or "quasipoisson".'
+            )
+        return float(np.exp(optimize.brentq(slope, *ends, xtol=1e-10)))

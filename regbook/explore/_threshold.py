@@ -1,0 +1,101 @@
+"""The threshold of a two-class fit."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from regbook.arguments import require_share
+from regbook.explore._canvas import panels, styled
+from regbook.explore._controls import real
+from regbook.explore._engine import Explorer, Values
+from regbook.models.fit import Fit, rows_note
+from regbook.models.priors import reweight
+from regbook.models.scoring import Roc, confusion_table
+from regbook.plot._roc import draw_roc
+from regbook.plot._style import BLUE, RED, label_axes
+from regbook.text import literal
+
+__all__ = ["threshold"]
+
+
+@styled
+def threshold(
+    fit: Fit,
+    new: pd.DataFrame | None = None,
+    *,
+    threshold: float = 0.5,
+    share: float | None = None,
+) -> Explorer:
+    """Slide the probability above which a two-class fit says "positive" (Sections 4.3.5, 5.9).
+
+    A threshold t is the best one if a false positive costs t / (1 - t) times a false negative.
+    The rows are the fitted ones, unless `new` gives others.
+
+    `share` adds a slider for the positive class's true share of the population (Section 5.8). The
+    threshold then applies to probabilities corrected for that share, and the table holds the
+    counts to expect among as many cases from that population.
+    """
+    errors = Roc(fit, new)
+    figure, (left, right) = panels(2, width_ratios=[3, 2])
+    _draw_probabilities(left, errors)
+    draw_roc(right, errors, color="black", linewidth=1.5).set_title("The ROC curve")
+    line = left.axvline(0.5, color="black", animated=True)
+    (dot,) = right.plot([], [], "o", color=RED, markersize=10, animated=True)
+    assumed = _assumed_shares(fit, errors if new is None else Roc(fit))
+
+    def update(threshold: float, share: float | None = None) -> Values:
+        cut = threshold
+        if share is not None:  # Correcting every probability is correcting the threshold backwards.
+            true = np.array([1 - share, share])
+            cut = reweight(np.array([1 - threshold, threshold]), true, assumed)[1]
+        rates = errors.positives(cut) / errors.totals
+        line.set_xdata([cut, cut])
+        dot.set_data(rates[:1], rates[1:])
+        numbers = {"false positive rate": rates[0], "true positive rate": rates[1]}
+        if share is None:
+            table = errors.confusion(cut)
+            numbers["accuracy"] = np.trace(table) / errors.totals.sum()
+        else:
+            plain = errors.positives(threshold) / errors.totals
+            cells = true[:, None] * np.column_stack([1 - rates, rates])
+            table = confusion_table((cells * errors.totals.sum()).round(1), errors.classes)
+            numbers["accuracy"] = np.trace(cells)
+            numbers["accuracy if uncorrected"] = true @ [1 - plain[0], plain[1]]
+        costs = {"cost of false positive ÷ false negative": threshold / (1 - threshold)}
+        return {"confusion matrix": _spelt_out(table)} | numbers | costs
+
+    controls = {"threshold": _slider("threshold", "threshold", threshold)}
+    if share is not None:
+        controls["share"] = _slider("share", "true share of positives", share)
+    note = rows_note(errors.nobs, errors.dropped) if errors.dropped else ""
+    return Explorer(figure, update, note=note, **controls)
+
+
+def _slider(name: str, label: str, start: float) -> Any:
+    start = require_share(name, start)
+    return real(label, min(0.01, start), max(0.99, start), start)
+
+
+def _assumed_shares(fit: Fit, fitted: Roc) -> np.ndarray:
+    """The class shares that the fit's probabilities are right for."""
+    priors = getattr(fit, "priors", None)
+    return fitted.totals / fitted.totals.sum() if priors is None else priors.to_numpy()
+
+
+def _spelt_out(table: pd.DataFrame) -> pd.DataFrame:
+    rows, columns = ([f"{axis.name} {label}" for label in axis] for axis in table.axes)
+    return pd.DataFrame(table.to_numpy(), rows, columns)
+
+
+def _draw_probabilities(ax: Axes, errors: Roc) -> None:
+    edges = np.linspace(0, 1, 26)
+    counts = -np.diff(errors.positives([-np.inf, *edges[1:-1], np.inf]))
+    for heights, label, colour in zip(counts, errors.classes, (BLUE, RED), strict=True):
+        name = literal(f"actual {label}")
+        ax.stairs(heights, edges, fill=True, alpha=0.55, color=colour, label=name)
+    probability = f"fitted P({errors.response} = {errors.classes[1]})"
+    label_axes(ax, probability, "cases", "Right of the line is called positive")
+    ax.set_xlim(0, 1)
+    ax.figure.legend(loc="outside lower left", ncols=2)

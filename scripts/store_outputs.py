@@ -13,7 +13,8 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from regbook.book.running import CELL_SECONDS, Run, execute, outputs_of, read_cleared
+from regbook.book import CELL_SECONDS
+from regbook.book.running import Run, execute, outputs_of, read_cleared
 from regbook.book.stored_checks import judge
 
 SLOW_SECONDS = 3

@@ -96,5 +96,6 @@ def title_of(chapter: str) -> str:
 
 
 def notebook_of(chapter: str, folder: Path) -> Path | None:
-    """Return the chapter's notebook in `folder`, if it is there."""
-    return min(folder.glob(f"{chapter.removeprefix('ch')}-*.ipynb"), default=None)
+    """Return the chapter's notebook in `folder`, if any. Copies of it have longer names."""
+    found = folder.glob(f"{chapter.removeprefix('ch')}-*.ipynb")
+    return min(found, key=lambda path: len(path.name), default=None)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 from regbook.book.comparison import Comparison
@@ -56,7 +57,9 @@ def _as_matrix(items: list[str], lines: Lines) -> tuple[list[str], dict[str, Lin
     """Return the columns and each row's lines, if items like r1c2 or NO:V1 form a grid."""
     pairs = [tuple(re.split(r":|(?<=\d)(?=c\d+$)", item, maxsplit=1)) for item in items]
     place = {pair: index for index, pair in enumerate(pairs) if len(pair) == 2}
-    rows, columns = (list(dict.fromkeys(pair[side] for pair in place)) for side in (0, 1))
+    rows = Counter(row for row, _ in place)
+    fullest_first = sorted(place, key=lambda pair: -rows[pair[0]])
+    columns = list(dict.fromkeys(column for _, column in fullest_first))
     nearly_full = len(items) == len(place) > 0.9 * len(rows) * len(columns)
     if not nearly_full or min(len(rows), len(columns)) < 2:
         return None

@@ -18,7 +18,8 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
-CELL_SECONDS = 180
+from regbook.book import CELL_SECONDS
+
 MOST_KERNELS = 4  # each can hold a gigabyte
 KERNEL_SETTINGS = {
     "TQDM_DISABLE": "1",
@@ -118,14 +119,15 @@ async def _client(notebook: NotebookNode, cell_seconds: int) -> AsyncIterator[No
                 await manager.shutdown_kernel(now=True)
 
 
+def absolute_path_settings() -> dict[str, str]:
+    """Return regbook's environment variables in a form that holds in a kernel's own folder."""
+    given = {name: os.environ.get(name) for name in PATH_SETTINGS}
+    return {name: str(Path(path).expanduser().resolve()) for name, path in given.items() if path}
+
+
 def _environment(folder: Path) -> dict[str, str]:
-    """Keep the user's IPython profile out, and relative paths valid in another folder."""
-    paths = {
-        name: str(Path(os.environ[name]).expanduser().resolve())
-        for name in PATH_SETTINGS
-        if os.environ.get(name)
-    }
-    return {**os.environ, **paths, **KERNEL_SETTINGS, "IPYTHONDIR": str(folder / ".ipython")}
+    empty_profile = {"IPYTHONDIR": str(folder / ".ipython")}
+    return {**os.environ, **absolute_path_settings(), **KERNEL_SETTINGS, **empty_profile}
 
 
 async def _execute_cells(

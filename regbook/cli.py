@@ -1,0 +1,127 @@
+"""The `regbook` command. Each subcommand imports what it needs, so that help is instant."""
+
+import io
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from regbook.arguments import require_whole
+from regbook.book import CELL_SECONDS
+from regbook.paths import NOTEBOOKS
+
+INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a subcommand and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a Windows pipe cannot encode a tick
+    arguments = _parse(list(sys.argv[1:] if argv is None else argv))
+    try:
+        return arguments.run(arguments)
+    except (OSError, ValueError) as error:
+        print(f"regbook: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("regbook: interrupted", file=sys.stderr)
+        return INTERRUPTED
+
+
+def _parse(words: list[str]) -> Namespace:
+    parser = ArgumentParser(
+        prog="regbook",
+        description="The Python companion to Matloff's Statistical Regression and Classification.",
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, (summary, declare, run) in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        command.set_defaults(run=run)
+        declare(command)
+    ours, for_jupyter = _split_for_jupyter(words)
+    return parser.parse_args(ours or ["--help"], Namespace(for_jupyter=for_jupyter))
+
+
+def _split_for_jupyter(words: list[str]) -> tuple[list[str], list[str]]:
+    """Give Jupyter all from the first option that `lab` lacks: in `--port 8890`, 8890 is no DIR."""
+    if words[:1] != ["lab"]:
+        return words, []
+    ours: list[str] = []
+    theirs: list[str] = []
+    for word in words:
+        is_ours = word in ("-h", "--help", "--solutions") or not (theirs or word.startswith("-"))
+        (ours if is_ours else theirs).append(word)
+    return ours, theirs
+
+
+def _declare_lab(command: ArgumentParser) -> None:
+    command.add_argument(
+        "folder",
+        nargs="?",
+        type=Path,
+        default="regbook-notebooks",
+        metavar="DIR",
+        help="where your copies go (default: %(default)s); your edits are never overwritten",
+    )
+    command.add_argument("--solutions", action="store_true", help="copy the solutions too")
+    command.epilog = "Other options, such as --no-browser, go to JupyterLab. Put them after DIR."
+
+
+def _lab(arguments: Namespace) -> int:
+    from regbook.book.lab import lab
+
+    return lab(arguments.folder, arguments.solutions, arguments.for_jupyter)
+
+
+def _declare_fetch(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--from",
+        dest="source",
+        type=Path,
+        metavar="DIR",
+        help="take the source files from this folder, with no network",
+    )
+
+
+def _fetch(arguments: Namespace) -> int:
+    from regbook.datastore.fetch import fetch
+
+    return fetch(arguments.source)
+
+
+def _declare_verify(command: ArgumentParser) -> None:
+    command.add_argument(
+        "chapters", nargs="*", metavar="CHAPTER", help="1 to 12, or a (default: the whole book)"
+    )
+    command.add_argument(
+        "--notebooks",
+        type=Path,
+        default=NOTEBOOKS,
+        metavar="DIR",
+        help="run the notebooks in this folder, not the shipped ones; none is written to",
+    )
+    command.add_argument(
+        "--timeout",
+        type=int,
+        default=CELL_SECONDS,
+        metavar="SECONDS",
+        help="the time limit on each cell (default: %(default)s)",
+    )
+
+
+def _verify(arguments: Namespace) -> int:
+    from regbook.book.verify import verify
+
+    cell_seconds = require_whole("--timeout", arguments.timeout)
+    return verify(arguments.chapters, arguments.notebooks, cell_seconds)
+
+
+COMMANDS = {
+    "lab": ("Copy the notebooks to a folder and open them in JupyterLab.", _declare_lab, _lab),
+    "fetch": ("Download every data set now, ahead of a class.", _declare_fetch, _fetch),
+    "verify": (
+        "Run the notebooks afresh and score them against the book.",
+        _declare_verify,
+        _verify,
+    ),
+}

@@ -1,0 +1,33 @@
+# conda env create -f environment.yml && conda activate regbook && regbook lab
+name: regbook
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - dask>=2025.1
+  - formulaic>=1.2
+  - ipykernel>=6.29
+  - ipywidgets>=8.1.5
+  - jupyterlab>=4.3
+  - lazy-loader>=0.4
+  - matplotlib-base>=3.10
+  - nbclient>=0.10
+  - nbformat>=5.10
+  - numpy>=2.1
+  - pandas>=3.0
+  - pillow>=11
+  - platformdirs>=4.3
+  - pooch>=1.8.2
+  - pyarrow>=18
+  - rdata>=1.0
+  - requests>=2.32
+  - scikit-learn>=1.6
+  - scipy>=1.15
+  - snowballstemmer>=2.2
+  - statsmodels>=0.15
+  - threadpoolctl>=3.5
+  - tqdm>=4.67
+  - pip
+  - pip:
+      - -e .

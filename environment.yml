@@ -22,7 +22,7 @@ dependencies:
   - pyarrow>=18
   - rdata>=1.0
   - requests>=2.32
-  - scikit-learn>=1.6
+  - scikit-learn>=1.9
   - scipy>=1.15
   - snowballstemmer>=2.2
   - statsmodels>=0.15

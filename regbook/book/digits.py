@@ -8,6 +8,7 @@ from regbook.book.key import Row
 SAME_AS_BOOK = ("exact", "seeded")
 NEAR_BOOK = ("random", "implementation")
 SPARE_DIGITS = 2  # shown beyond those that the tolerance vouches for
+FEWEST_RANDOM = 3  # significant digits, though the book may have read just one off a figure
 SIGNIFICANT = 12  # kept of each value
 
 
@@ -20,6 +21,8 @@ def shown(value: float | None, row: Row, kind: str) -> str:
     if kind in SAME_AS_BOOK and row.admits(value) and _rounds_to(value, row.printed):
         return row.printed
     decimals = _decimals(row, kind, row.expected)
+    if kind == "random" and not float(value).is_integer():
+        decimals = max(decimals, FEWEST_RANDOM - 1 - math.floor(math.log10(abs(value))))
     if not row.admits(value) and round(value, decimals) == round(row.expected, decimals):
         return f"{value:.{SIGNIFICANT}g}"  # the usual digits would hide the difference
     if row.printed and kind in SAME_AS_BOOK + NEAR_BOOK:

@@ -153,6 +153,10 @@ def test_round_off_does_not_reach_the_output():
     assert outputs[0].text == outputs[1].text and outputs[0].html == outputs[1].html
 
 
+def test_a_random_result_has_three_significant_digits_at_least():
+    assert "book 0.7  ours 0.665 " in shown("2.9.3:median-r2-n25", 0.6647).text
+
+
 def test_an_exact_half_shows_the_books_rounding():
     result = Result("0:x", "exact", (Row("", "63", 62.5, 0.5, ""),))
     assert compare(result, [62.5]).lines["ours"] == ["63"]

@@ -2,7 +2,7 @@
 
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 
 from regbook.explore._engine import Values
 from regbook.plot._style import GREEN, GREY, RED, label_axes
@@ -20,16 +20,22 @@ class ErrorCurves:
         top = min(errors.max().max(), 2.5 * max(errors[held_out].min(), errors[training].max()))
         pad = 0.06 * (top - errors.min().min()) or 1
         ax.set_ylim(errors.min().min() - pad, top + pad)
-        ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
-        label_axes(ax, parameter, measure, "Error")
+        self._top = top + pad
+        if len(errors) > 30:
+            ax.set_xscale("log")
+            ax.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+            ax.xaxis.set_major_formatter("{x:.0f}")
+        else:
+            ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
+        label_axes(ax, parameter, measure)
         ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0)
         self._rule = ax.axvline(errors.index[0], color=GREY, linewidth=1, animated=True)
-        (self._dots,) = ax.plot([], [], "o", color="black", animated=True)
+        (self._dots,) = ax.plot([], [], "o", color="black", clip_on=False, animated=True)
 
     def mark(self, value: int) -> Values:
         """Move the marker, and return the errors there."""
         here = self._errors.loc[value]
         self._rule.set_xdata([value, value])
-        self._dots.set_data([value, value], here.to_numpy())
+        self._dots.set_data([value, value], here.to_numpy().clip(max=self._top))
         best = {f"best {self._parameter}": int(self._errors.iloc[:, 1].idxmin())}
         return {f"{name} error": float(error) for name, error in here.items()} | best

@@ -12,7 +12,7 @@ from regbook.formula.tokens import Token, tokenize
 
 Term = tuple[Expression, ...]
 
-_OPERATORS = {"+", "-", "*", "/", ":", "^", "**", "(", ")", "%in%", ".", "0", "1"}
+_OPERATORS = {"+", "-", "*", "/", ":", "^", "**", "(", ")", ".", "0", "1"}
 
 
 @dataclass(frozen=True)

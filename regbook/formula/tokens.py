@@ -12,7 +12,7 @@ _TOKEN = re.compile(
     | (?P<function>{_NAME})(?=\s*\()
     | (?P<keyword>{_NAME})(?=\s*=(?!=))
     | (?P<name>{_NAME})
-    | (?P<symbol>%in%|%%|%/%|\*\*|[<>=!]=|[-+*/^:~(),<>=!&|])
+    | (?P<symbol>%%|%/%|\*\*|[<>=!]=|[-+*/^:~(),<>=!&|])
     | (?P<stray>\S)
     """,
     re.VERBOSE | re.DOTALL,

@@ -1,7 +1,8 @@
 """Judging a model on rows that it was not fitted to."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -131,13 +132,15 @@ def cross_validate(
 
     `seed` is as in `split`; other options go to the model.
     """
-
-    def parts(count: int) -> Iterable[tuple[np.ndarray, np.ndarray]]:
-        fold = _shuffled(count, seed) % require_whole("folds", folds, 2, count)
-        for held in progress(range(folds), label="Folds"):
-            yield np.flatnonzero(fold != held), np.flatnonzero(fold == held)
-
+    parts = partial(deal_folds, folds=folds, seed=seed)
     return _validate(f"{folds}-fold cross-validation", model, formula, data, parts, options)
+
+
+def deal_folds(count: int, folds: int, seed: Any) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Deal `count` rows at random, and yield the training and held-out positions for each fold."""
+    fold = _shuffled(count, seed) % require_whole("folds", folds, 2, count)
+    for held in progress(range(folds), label="Folds"):
+        yield np.flatnonzero(fold != held), np.flatnonzero(fold == held)
 
 
 def _validate(

@@ -1,0 +1,120 @@
+import gc
+import io
+import weakref
+
+import numpy as np
+import pytest
+from ipywidgets.widgets import widget
+from nbclient import NotebookClient
+from nbformat import v4
+from PIL import Image
+
+import regbook as rb
+from regbook.explore._canvas import panels
+from regbook.explore._controls import choice, logarithmic, real, stepped, whole
+from regbook.explore._engine import Explorer
+
+
+def reciprocal():
+    figure, ax = panels()
+    (line,) = ax.plot([0, 1], [0, 1], animated=True)
+
+    def update(n):
+        line.set_ydata([0, 1 / n])
+        return {"<b>": 1 / n}
+
+    return Explorer(figure, update, n=whole("n", 0, 5, 1))
+
+
+def test_a_move_shows_what_a_full_redraw_would():
+    explorer = reciprocal()
+    explorer.controls["n"].value = 4
+    assert explorer.values == {"n": 4, "<b>": 0.25}
+    figure, redrawn = explorer._canvas.figure, io.BytesIO()
+    figure.savefig(redrawn, format="png")
+    pictures = [Image.open(file).convert("RGB") for file in (redrawn, io.BytesIO(explorer.png))]
+    assert np.array_equal(*pictures)
+
+
+def test_an_error_shows_in_the_explorer_which_keeps_working():
+    explorer = reciprocal()
+    readout = explorer.widget.children[-1]
+    explorer.controls["n"].value = 0
+    assert "division by zero" in readout.value
+    explorer.controls["n"].value = 2
+    assert "0.5" in readout.value
+    assert "&lt;b&gt;" in readout.value
+    with pytest.raises(ZeroDivisionError):
+        explorer.set(n=0)
+
+
+@pytest.mark.parametrize("settings", [{"n": 6}, {"n": 1.5}, {"m": 1}])
+def test_set_refuses_what_the_slider_cannot_reach(settings):
+    with pytest.raises(ValueError, match="must be"):
+        reciprocal().set(**settings)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda start: real("x", 1, 2, start),
+        lambda start: logarithmic("x", 1, 2, start),
+        lambda start: stepped("x", [1, 2], start),
+        lambda start: choice("x", [1, 2], start),
+    ],
+)
+def test_a_start_outside_the_range_is_refused_not_clamped(make):
+    assert make(2).value == 2
+    with pytest.raises(ValueError, match="x must be"):
+        make(3)
+
+
+def test_the_output_carries_the_widget_and_a_still_picture():
+    bundle = reciprocal()._repr_mimebundle_()
+    assert bundle["image/png"].startswith(b"\x89PNG")
+    assert bundle["text/plain"] == "n = 1;  <b> = 1"
+    assert "application/vnd.jupyter.widget-view+json" in bundle
+
+
+@pytest.mark.parametrize(("ending", "mark"), [("png", b"PNG"), ("svg", b"<svg"), ("pdf", b"%PDF")])
+def test_a_state_can_be_saved(ending, mark, tmp_path):
+    explorer = reciprocal()
+    before = explorer.png
+    explorer.save(tmp_path / f"slide.{ending}")
+    assert mark in (tmp_path / f"slide.{ending}").read_bytes()[:300]
+    explorer.set(n=1)
+    assert explorer.png == before
+
+
+def test_a_forgotten_explorer_frees_its_figure_and_widgets():
+    gc.collect()
+    widgets_before = len(widget._instances)
+    figure = weakref.ref(rb.explore.bivariate_normal()._canvas.figure)
+    gc.collect()
+    gc.collect()
+    assert figure() is None
+    assert len(widget._instances) == widgets_before
+
+
+TINY = """
+from regbook.explore._controls import whole
+from regbook.explore._engine import Explorer
+def tiny():
+    return Explorer(mf.Figure((1, 1)), lambda n: {}, n=whole("n", 0, 5, 1))
+"""
+
+
+def test_running_a_cell_100_times_leaks_no_figures():
+    start = (
+        "import gc, regbook as rb, matplotlib.figure as mf; from ipywidgets.widgets import widget"
+    )
+    count = (
+        "gc.collect(); sum(type(o) is mf.Figure for o in gc.get_objects()), len(widget._instances)"
+    )
+    again = ["tiny()"]
+    cells = [start, TINY, *again, count, *again * 100, count]
+    notebook = v4.new_notebook(cells=[v4.new_code_cell(source) for source in cells])
+    NotebookClient(notebook, timeout=120, store_widget_state=False).execute()
+    first, last = (notebook.cells[n].outputs[0].data["text/plain"] for n in (3, -1))
+    assert first.startswith("(1, ")
+    assert last == first

@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import regbook as rb
+
+CARS = rb.load("mtcars")
+
+
+@pytest.mark.parametrize("weights", [None, "qsec"])
+def test_as_many_folds_as_rows_gives_the_closed_form(weights):
+    fit = rb.lm("mpg ~ wt + hp", CARS, weights=weights)
+    q = np.linalg.qr(fit.design.x.mul(CARS.qsec**0.5 if weights else 1, axis=0))[0]
+    left_out = fit.resid / (1 - (q**2).sum(axis=1))
+    found = rb.cross_validate(rb.lm, "mpg ~ wt + hp", CARS, folds=32, weights=weights)
+    assert_allclose([found.mse, found.mae], [np.mean(left_out**2), np.mean(abs(left_out))])
+
+
+def test_holdout_uses_the_rows_of_split():
+    training, validation = rb.split(CARS, 20, seed=3)
+    assert sorted([*training.index, *validation.index]) == list(range(32))
+    found = rb.holdout(rb.knn, "mpg ~ wt + hp", CARS, train=20, seed=3, k=4)
+    assert_allclose(found.predicted, rb.knn("mpg ~ wt + hp", training, k=4).predict(validation))
+
+
+def test_rs_seed_gives_rs_split():
+    training, _ = rb.split({"row": range(1, 1016)}, seed=rb.RRandom(9999))
+    assert len(training) == 677
+    assert training.row.head(5).tolist() == [874, 670, 811, 211, 698]
+
+
+def test_classes_are_scored_by_accuracy():
+    iris = rb.load("iris").assign(jitter=np.random.default_rng(0).normal(size=150))
+    found = rb.cross_validate(rb.knn, "Species ~ jitter", iris, folds=150, k=1)
+    assert found.accuracy == pytest.approx(1 - rb.choose_k("Species ~ jitter", iris).errors[1])
+    with pytest.raises(ValueError, match="Use accuracy"):
+        _ = found.mse
+
+
+def test_a_logit_of_text_scores_as_one_of_numbers():
+    pima = rb.load("pima").assign(said=lambda d: np.where(d.Diab, "yes", "no"))
+    text, numbers = (rb.holdout(rb.glm, f"{y} ~ Gluc", pima) for y in ("said", "Diab"))
+    assert (text.accuracy, text.mse) == (numbers.accuracy, numbers.mse)
+
+
+def test_missing_rows_are_counted():
+    data = CARS.assign(wt=CARS.wt.where(CARS.index > 1))
+    assert "30 rows (2 more left out" in repr(rb.holdout(rb.lm, "mpg ~ wt", data))
+
+
+@pytest.mark.parametrize("train", [0, 1.0, 32, 0.001, "half"])
+def test_an_empty_part_is_refused(train):
+    with pytest.raises(ValueError, match="train"):
+        rb.split(CARS, train)

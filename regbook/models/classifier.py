@@ -8,15 +8,15 @@ import pandas as pd
 from regbook.formula import Design, Rows
 from regbook.formula.limits import require_memory
 from regbook.models.fit import Fit
-from regbook.models.priors import Priors, checked_priors, reweight
+from regbook.models.priors import Priors, checked_priors
 
 
 class Classifier(Fit):
     """A fit that gives each class a probability, and predicts the likeliest (Section 5.4).
 
     `shares` are the classes' shares of the fitted rows, `priors` their true shares if given, and
-    `codes` each row's class, numbered from 0. A subclass gives `title` and either
-    `_sample_probabilities`, or `_probabilities` if it allows for the priors itself.
+    `codes` each row's class, numbered from 0. A subclass gives `title` and `_probabilities`,
+    which must allow for the priors.
     """
 
     def __init__(self, design: Design, priors: Priors | None = None) -> None:
@@ -52,13 +52,6 @@ class Classifier(Fit):
         return self._probabilities(rows)
 
     def _probabilities(self, rows: Rows) -> np.ndarray:
-        estimates = self._sample_probabilities(rows)
-        if self.priors is None:
-            return estimates
-        return reweight(estimates, self.shares.to_numpy(), self.priors.to_numpy())
-
-    def _sample_probabilities(self, rows: Rows) -> np.ndarray:
-        """The probabilities in a population that has the sample's class shares."""
         raise NotImplementedError
 
     def _notes(self) -> list[str]:

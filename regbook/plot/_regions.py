@@ -56,6 +56,13 @@ def class_regions(
     return ax
 
 
+def class_colours(count: int) -> np.ndarray:
+    """Return an RGBA row for each class: the house palette, or a spectrum if that is too short."""
+    if count <= len(PALETTE):
+        return to_rgba_array(PALETTE[:count])
+    return mpl.colormaps["turbo"](np.linspace(0.05, 0.95, count))
+
+
 class Plane:
     """The rectangle that holds a design's rows, cut into `cells` by `cells` with centres `grid`.
 
@@ -80,9 +87,7 @@ class Plane:
             centres = np.clip(centres, low, high)
         across, up = np.meshgrid(*centres.T)
         self.grid = pd.DataFrame(np.c_[across.ravel(), up.ravel()], columns=self.points.columns)
-        count = len(self.classes)
-        many = mpl.colormaps["turbo"](np.linspace(0.05, 0.95, count))
-        self.colours = to_rgba_array(PALETTE[:count]) if count <= len(PALETTE) else many
+        self.colours = class_colours(len(self.classes))
         self._tints = np.round(255 * self.colours * [1, 1, 1, 0.27]).astype(np.uint8)
 
     def codes(self, predicted: Any) -> np.ndarray:

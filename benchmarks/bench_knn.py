@@ -18,11 +18,15 @@ from sklearn.model_selection import GridSearchCV, LeaveOneOut
 from sklearn.neighbors import KNeighborsRegressor, NearestNeighbors
 
 import regbook as rb
+from regbook.models.smoothers import Estimator
 
 K = 50
 
-# Each library breaks ties between neighbours in its own way, so here answers differ in some rows.
-TIES_DIFFER = {"knn_repeated_rows", "knn_letters"}
+# Where the answers cannot be expected to be equal, and why.
+ANSWERS_DIFFER = {
+    "knn_repeated_rows": "each library breaks ties between neighbours in its own way",
+    "choose_k_against_five_folds": "five folds estimate the error that we compute by leave-one-out",
+}
 
 FNN = """
 a <- commandArgs(TRUE)
@@ -64,36 +68,61 @@ def knn_letters():
 def choose_k():
     """The leave-one-out error on bodyfat for k up to 50."""
     fat = rb.load("bodyfat").rename(columns={"brozek": "y"})
-    fat = fat[["y", "age", "weight", "neck", "abdomen"]]
+    return _choice(fat[["y", "age", "weight", "neck", "abdomen"]], LeaveOneOut())
 
-    def grid_search():
-        grid, scoring = {"n_neighbors": range(1, K + 1)}, "neg_mean_squared_error"
-        search = GridSearchCV(
-            KNeighborsRegressor(), grid, scoring=scoring, cv=LeaveOneOut(), n_jobs=-1, refit=False
-        )
-        return -search.fit(_standardised(fat), fat.y.to_numpy()).cv_results_["mean_test_score"]
 
-    return lambda: rb.choose_k("y ~ .", fat, K).errors.to_numpy(), {"GridSearchCV": grid_search}
+def choose_k_against_five_folds():
+    """The error for k up to 50 on 20,000 jittered flights, where the peer settles for 5 folds."""
+    return _choice(_jittered(_flights().sample(20_000, random_state=0)), 5)
 
 
 def local_linear():
-    """Local-linear fitted values for 100,000 jittered flights."""
+    """Local-linear fitted values for 100,000 jittered flights, the search included."""
     flights = _jittered(_flights().head(100_000))
 
     def loop():
-        x, y = _standardised(flights), flights.y.to_numpy()
-        ones = np.ones((K, 1))
-        return np.array(
-            [
-                np.linalg.lstsq(np.hstack([ones, x[near] - point]), y[near])[0][0]
-                for point, near in zip(x, _scipy(x), strict=True)
-            ]
-        )
+        x = _standardised(flights)
+        return _least_squares_loop(x, flights.y.to_numpy(), _scipy(x))
 
     def ours():
         return rb.knn("y ~ .", flights, K, smoother="linear").fittedvalues.to_numpy()
 
     return ours, {"lstsq for each point": loop}
+
+
+def local_linear_fits_alone():
+    """The same least-squares fits on one core, given the neighbours."""
+    flights = _jittered(_flights().head(100_000))
+    x, y = _standardised(flights), flights.y.to_numpy(copy=True)
+    near = _scipy(x)
+    blocks = np.array_split(np.arange(len(x)), 25)
+
+    def ours():
+        estimator = Estimator(x, y, "linear")
+        return np.concatenate([estimator.at_k(x[block], near[block]) for block in blocks])
+
+    return ours, {"lstsq for each point": partial(_least_squares_loop, x, y, near)}
+
+
+def _least_squares_loop(x, y, neighbours):
+    ones = np.ones((K, 1))
+    return np.array(
+        [
+            np.linalg.lstsq(np.hstack([ones, x[near] - point]), y[near])[0][0]
+            for point, near in zip(x, neighbours, strict=True)
+        ]
+    )
+
+
+def _choice(data, folds):
+    def grid_search():
+        grid, scoring = {"n_neighbors": range(1, K + 1)}, "neg_mean_squared_error"
+        search = GridSearchCV(
+            KNeighborsRegressor(), grid, scoring=scoring, cv=folds, n_jobs=-1, refit=False
+        )
+        return -search.fit(_standardised(data), data.y.to_numpy()).cv_results_["mean_test_score"]
+
+    return lambda: rb.choose_k("y ~ .", data, K).errors.to_numpy(), {"GridSearchCV": grid_search}
 
 
 def _flights(*more):

@@ -1,12 +1,8 @@
 """The exact nearest-neighbour search behind `knn`, `choose_k` and `typical_rows`.
 
-The rule: rows are ordered by Euclidean distance from the query, and tied rows by their position
-in the data, earlier first. A distance ties with the next smaller one if they differ by no more
-than rounding can explain: `TIE` times (the distance + the query's own distance from the origin).
-A row of the data is its own first neighbour, even among exact copies, unless it is left out.
-
-So the neighbours do not depend on units, column order, threads or how they were found, and the
-k nearest are always the first k of any longer list.
+Each distinct query is answered once: a shortlist of near points comes from `patches` or from a k-d
+tree, and `ties` turns it into rows. A row of the data is its own first neighbour, even among exact
+copies, unless it is left out. Work goes in blocks, so all the neighbours are never held at once.
 """
 
 import os
@@ -17,47 +13,18 @@ import numpy as np
 from scipy.spatial import KDTree
 from threadpoolctl import threadpool_limits
 
-from regbook.models.patches import PATCH, Patches, Shortlists, spatial_order
+from regbook.models.patches import PATCH, Patches
+from regbook.models.ties import DistinctPoints, beyond_doubt
 from regbook.progress import progress
 
-TIE = 1e-13
 BLOCK = 2**18  # neighbours that one thread holds at a time
 SPARE = 5  # extra points on a shortlist, to see where a tie for the last place ends
-PROBES = 4  # queries of each patch put to the tree, to learn how far neighbours extend
+PROBE = 32  # one query in this many is put to the tree, to learn how far neighbours extend
 MARGIN = 1.05  # how much farther than that to look
-ROW_BITS = 2**32 - 1  # to sort (group, row) pairs quickly, each is packed into one integer
 
 # From query points and their neighbours' row numbers, a result for each query.
 Summary = Callable[[np.ndarray, np.ndarray], np.ndarray]
 Parts = list[tuple[np.ndarray, np.ndarray]]
-
-
-class DistinctPoints:
-    """The distinct rows of an array, arranged so that consecutive ones lie close together."""
-
-    def __init__(self, points: np.ndarray) -> None:
-        # Sorting by an irrational mix of the columns brings copies together. A copy that is
-        # missed costs a little time and no accuracy, as it ties with its original.
-        mix = np.einsum("ij,j->i", points, np.sin(np.arange(1, points.shape[1] + 1)))
-        self.rows = mix.argsort()
-        points = points.take(self.rows, axis=0)
-        starts = np.flatnonzero(np.r_[True, (points[1:] != points[:-1]).any(axis=1)])
-        copies = np.diff(starts, append=len(points))
-        self.rows = np.sort((starts << 32).repeat(copies) + self.rows) & ROW_BITS
-        points = points.take(starts, axis=0)
-        order = spatial_order(points)
-        self.points = points.take(order, axis=0)
-        self.starts, self.copies = starts.take(order), copies.take(order)
-        self.first_rows = self.rows.take(self.starts)
-
-    def __len__(self) -> int:
-        return len(self.points)
-
-    def rows_at(self, points: np.ndarray, counts: np.ndarray) -> np.ndarray:
-        """The earliest `counts` rows at each of the numbered points, end to end."""
-        places = np.repeat(self.starts.take(points) - (counts.cumsum() - counts), counts)
-        places += np.arange(len(places))
-        return self.rows.take(places)
 
 
 class Search:
@@ -98,6 +65,7 @@ class Search:
             shared = self._nearest(points, k + leave_one_out)
             if leave_one_out or not any_order:
                 return self._row_by_row(block, shared, of_rows, leave_one_out)
+            # A copy that earlier ones crowd out of the shared list needs a list of its own.
             last_copies = self.distinct.rows[self.distinct.starts[block] + copies - 1]
             crowded = ~(shared == last_copies[:, None]).any(axis=1)
             rows, results = self.distinct.rows_at(block, copies), summary(points, shared)
@@ -128,27 +96,34 @@ class Search:
         return parts
 
     def _nearest(self, queries: np.ndarray, k: int) -> np.ndarray:
-        """The k nearest rows to each query: by patches if they can tell, else by the tree."""
+        """The k nearest rows to each query. Patches pay only for many queries and neighbours."""
         length = min(k + SPARE, len(self.distinct))
         if len(queries) < PATCH or length < 2 * SPARE:
-            return self._by_tree(queries, k, k + 2)
-        count = len(queries)
-        queries = np.pad(queries, [(0, -count % PATCH), (0, 0)], mode="edge")
+            return self._by_tree(queries, k, k + 1)
+        whole_patches = np.pad(queries, [(0, -len(queries) % PATCH), (0, 0)], mode="edge")
+        return self._by_patches(whole_patches, k, length)[: len(queries)]
+
+    def _by_patches(self, queries: np.ndarray, k: int, length: int) -> np.ndarray:
+        """The k nearest rows: by rough distances if they tell, else exact ones, else the tree."""
         patches = queries.reshape(-1, PATCH, queries.shape[1])
-        reach, length = self._probe(patches[:, PATCH // PROBES // 2 :: PATCH // PROBES], k, length)
+        reach, length = self._probe(patches[:, PROBE // 2 :: PROBE], k, length)
         lists = self.patches.shortlists(patches.transpose(2, 0, 1).copy(), reach, length)
-        if len(self.distinct) == len(self.points):
-            found = self.distinct.first_rows.take(lists.points[:, :k])
-            sure = _beyond_doubt(lists, queries, k)
-        else:
+        if self.distinct.has_copies:
             found = np.empty((len(queries), k), dtype=np.intp)
             sure = np.zeros(len(queries), dtype=bool)
+        else:
+            found = self.distinct.first_rows.take(lists.points[:, :k])
+            sure = beyond_doubt(lists, queries, k)
+
         rest = np.flatnonzero(~sure & (lists.horizon > 0))
-        found[rest], sure[rest] = self._rank(
-            queries[rest], lists.points[rest], lists.horizon[rest], k
+        points = lists.points[rest]
+        distances = distances_to(self.patches.coordinates, queries[rest], points)
+        order = distances.argsort(axis=1, kind="stable") + length * np.arange(len(rest))[:, None]
+        found[rest], sure[rest] = self.distinct.first_k(
+            k, queries[rest], points.take(order), distances.take(order), lists.horizon[rest]
         )
-        found[~sure] = self._by_tree(queries[~sure], k, length + SPARE)
-        return found[:count]
+        found[~sure] = self._by_tree(queries[~sure], k, min(k + 2, length))
+        return found
 
     def _probe(self, probes: np.ndarray, k: int, length: int) -> tuple[np.ndarray, int]:
         """From a few queries of each patch, guess its reach, and how long lists need to be."""
@@ -161,52 +136,16 @@ class Search:
     def _by_tree(self, queries: np.ndarray, k: int, length: int) -> np.ndarray:
         """The k nearest rows, from ever longer shortlists until the last tie is seen to end."""
         length = min(length, len(self.distinct))
-        neighbours = np.empty((len(queries), k), dtype=np.intp)
+        found = np.empty((len(queries), k), dtype=np.intp)
         for block in _blocks(len(queries), length):
-            distances, points = self.tree.query(queries[block], range(1, length + 1))
+            some = queries[block]
+            distances, points = self.tree.query(some, range(1, length + 1))
             complete = length == len(self.distinct)
             horizon = np.full(len(block), np.inf) if complete else distances[:, -1]
-            neighbours[block], sure = self._rank(queries[block], points, horizon, k)
+            found[block], sure = self.distinct.first_k(k, some, points, distances, horizon)
             if not sure.all():
-                neighbours[block[~sure]] = self._by_tree(queries[block[~sure]], k, 2 * length)
-        return neighbours
-
-    def _rank(
-        self, queries: np.ndarray, points: np.ndarray, horizon: np.ndarray, k: int
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Apply the rule to shortlists of distinct points: k rows each, and whether they are sure.
-
-        They are sure if they, and all that tie with them, lie within the horizon.
-        """
-        distances = distances_to(self.patches.coordinates, queries, points)
-        size = np.linalg.norm(queries, axis=1, keepdims=True)
-        order = (
-            distances.argsort(axis=1, kind="stable")
-            + points.shape[1] * np.arange(len(points))[:, None]
-        )
-        distances, points = distances.take(order), points.take(order)
-        limits = _tie_limits(distances, size)
-        starts_tie = np.ones(points.shape, dtype=bool)
-        starts_tie[:, 1:] = distances[:, 1:] > limits[:, :-1]
-        if len(self.distinct) == len(self.points) and starts_tie.all():
-            return self.distinct.first_rows.take(points[:, :k]), limits[:, k - 1] < horizon
-        ties = starts_tie.cumsum().reshape(points.shape)
-
-        lines = np.arange(len(points))
-        copies = np.minimum(self.distinct.copies.take(points), k)
-        enough = copies.cumsum(axis=1) >= k
-        used = ties <= ties[lines, enough.argmax(axis=1), None]
-        sure = enough[:, -1] & (limits[lines, used.sum(axis=1) - 1] < horizon)
-        used &= sure[:, None]
-
-        # One sort of (tie, row) pairs, each packed into an integer, orders every list.
-        counts = copies[used]
-        pairs = self.distinct.rows_at(points[used], counts) + (ties[used] << 32).repeat(counts)
-        pairs.sort()
-        firsts = pairs.searchsorted(ties[sure, 0] << 32)
-        neighbours = np.empty((len(points), k), dtype=np.intp)
-        neighbours[sure] = pairs.take(firsts[:, None] + np.arange(k)) & ROW_BITS
-        return neighbours, sure
+                found[block[~sure]] = self._by_tree(some[~sure], k, 2 * length)
+        return found
 
 
 def distances_to(coordinates: np.ndarray, queries: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -218,19 +157,6 @@ def distances_to(coordinates: np.ndarray, queries: np.ndarray, points: np.ndarra
         differences *= differences
         squares += differences
     return np.sqrt(squares, out=squares)
-
-
-def _beyond_doubt(lists: Shortlists, queries: np.ndarray, k: int) -> np.ndarray:
-    """Where the rough distances lie so far apart that the first k are in order, with no ties."""
-    kth = np.sqrt(lists.squares[:, k - 1] + lists.error)
-    limit = _tie_limits(kth, np.linalg.norm(queries, axis=1))
-    margin = 2 * lists.error + limit**2 - kth**2
-    return (limit < lists.horizon) & (np.diff(lists.squares[:, : k + 1]).min(axis=1) > margin)
-
-
-def _tie_limits(distances: np.ndarray, size: np.ndarray) -> np.ndarray:
-    """The greatest distance that ties with each."""
-    return distances * (1 + TIE) + TIE * size
 
 
 def _self_first(rows: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
@@ -258,11 +184,15 @@ def _in_blocks(
         yield from work(blocks[0])
         return
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(os.cpu_count()) as pool:
-        for parts in progress(pool.map(work, blocks), label="Neighbours", total=len(blocks)):
-            yield from parts
+        try:
+            for parts in progress(pool.map(work, blocks), label="Neighbours", total=len(blocks)):
+                yield from parts
+        finally:
+            pool.shutdown(cancel_futures=True)  # An interrupt need not wait for every block.
 
 
 def _assemble(parts: Iterator[tuple[np.ndarray, np.ndarray]], count: int) -> np.ndarray:
+    """Put each block's results in their rows. A later result replaces an earlier one."""
     rows, results = next(parts)
     whole = np.empty((count, *results.shape[1:]), dtype=results.dtype)
     whole[rows] = results

@@ -23,12 +23,13 @@ HEAT = 8  # among many candidates, this many are first reduced to their nearest
 class Shortlists:
     """For each query: near `points`, nearest first as far as their rough `squares` can tell.
 
-    A rough squared distance is off by at most `error`, and no point within the `horizon` is
-    missing. The horizon is 0 where there is no list.
+    A square, times `unit`, is a squared distance to within `error`. No point within the
+    `horizon` is missing; the horizon is 0 where there is no list.
     """
 
     points: np.ndarray
     squares: np.ndarray
+    unit: np.ndarray
     error: np.ndarray
     horizon: np.ndarray
 
@@ -92,26 +93,22 @@ class Patches:
         # Past this many candidates a tree is quicker. It slows as predictors are added.
         most = min(100 * length * 1.5 ** min(len(queries), 20), 2**20)
         for patch, runs in enumerate(self._runs_within(low, high, reach)):
-            around = self.runs.take(runs, axis=1).reshape(len(queries), -1)
-            gaps = around.clip(low[:, patch], high[:, patch])
-            gaps -= around
-            near = np.flatnonzero(np.einsum("ij,ij->j", gaps, gaps) <= reach[patch] ** 2)
-            if length <= len(near) <= most:
-                around = (around.take(near, axis=1) - centre[:, patch]) * zoom[patch]
-                steps[patch] = step = 2 ** len(near).bit_length()
+            numbers, around = self._points_within(runs, low[:, patch], high[:, patch], reach[patch])
+            if length <= len(numbers) <= most:
+                around = (around - centre[:, patch]) * zoom[patch]
+                steps[patch] = step = 2 ** len(numbers).bit_length()
                 _least_keys(left[patch], around, step, out=keys[patch])
-                numbers = self.numbers.take(runs, axis=0).take(near)
                 numbers.take(keys[patch] & (step - 1), out=points[patch], mode="clip")
 
+        # The most by which single precision can spoil a sum of products of this size.
         rounding = (len(queries) + 6) * 2.0**-24 * SPAN**2
-        error = np.broadcast_to((steps + rounding) / zoom**2, left.shape[:2])
-        last = np.sqrt(np.maximum(keys[:, :, -1] / zoom**2 - error, 0))
+        unit = np.broadcast_to(zoom**-2, left.shape[:2])
+        error = (steps + rounding) * unit
+        last = np.sqrt(np.maximum(keys[:, :, -1] * unit - error, 0))
         depth = np.minimum(queries - low, high - queries).min(axis=0)
         horizon = np.minimum(last, reach[:, None] + depth)
-        squares = keys * (1 / zoom[:, None] ** 2)
-        return Shortlists(
-            points.reshape(-1, length), squares.reshape(-1, length), error.ravel(), horizon.ravel()
-        )
+        points, keys = points.reshape(-1, length), keys.reshape(-1, length)
+        return Shortlists(points, keys, unit.ravel(), error.ravel(), horizon.ravel())
 
     def _runs_within(self, low: np.ndarray, high: np.ndarray, reach: np.ndarray) -> list:
         """For each patch, the runs of points whose boxes come within its reach."""
@@ -126,10 +123,21 @@ class Patches:
             squares += gaps
         return [runs[within] for within in squares <= reach[:, None] ** 2]
 
+    def _points_within(
+        self, runs: np.ndarray, low: np.ndarray, high: np.ndarray, reach: float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The numbers and coordinates of the points of these runs within reach of one box."""
+        around = self.runs.take(runs, axis=1).reshape(len(low), -1)
+        gaps = around.clip(low, high)
+        gaps -= around
+        near = np.flatnonzero(np.einsum("ij,ij->j", gaps, gaps) <= reach**2)
+        return self.numbers.take(runs, axis=0).take(near), around.take(near, axis=1)
+
 
 def _least_keys(left: np.ndarray, points: np.ndarray, step: int, out: np.ndarray) -> None:
     """Fill `out` with the keys of each query's least squared distances, in order."""
     count, length = points.shape[1], out.shape[1]
+    # Far-off dummy points fill the last heats.
     right = np.zeros((len(points) + 2, count + -count % HEAT), dtype=np.float32)
     right[:-2, :count], right[-2] = points, 1
     right[-1, :count], right[-1, count:] = np.einsum("ij,ij->j", points, points), 1.5 * SPAN**2

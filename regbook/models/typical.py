@@ -55,10 +55,10 @@ def measurements(data: pd.DataFrame, by: str | None) -> tuple[pd.DataFrame, dict
     columns = rows.predictors.set_axis(rows.variables.columns, axis=1)
     if labels is None:
         return columns, {None: np.arange(len(columns))}
-    labels = labels[rows.complete]
+    labels = labels[rows.complete].reset_index(drop=True)
     if labels.isna().all():
         raise ValueError(f"Column {by!r} is missing in every complete row, so it makes no groups.")
-    return columns, labels.groupby(labels.array, observed=True).indices
+    return columns, labels.groupby(labels, observed=True).indices
 
 
 class Density:

@@ -55,3 +55,8 @@ def test_ties_go_to_the_earlier_row_in_any_units():
 def test_bad_requests_are_refused(options, message):
     with pytest.raises(ValueError, match=message):
         rb.typical_rows(rb.load("iris"), **options)
+
+
+def test_groups_may_be_numbers_and_come_in_order():
+    data = pd.DataFrame({"x": [0, 1, 9, 0, 8, 9], "g": [2, 2, 2, 1, 1, 1]}, index=list("abcdea"))
+    assert rb.typical_rows(data, -1, k=1, by="g").tolist() == ["d", "c"]

@@ -30,7 +30,7 @@ def pytest_configure(config):
     """Point the run at the source files and at a cache of its own. Workers inherit both."""
     if hasattr(config, "workerinput"):
         return
-    os.environ["TQDM_DISABLE"] = "1"
+    os.environ.update(TQDM_DISABLE="1", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     os.environ.setdefault(
         "REGBOOK_DATA", str(MIRROR if MIRROR.is_dir() else cache.sources_folder())
     )

@@ -54,6 +54,8 @@ class Canvas:
         figure.set_layout_engine("none")
         for ax in figure.axes:
             ax.set_autoscale_on(False)
+        for legend in figure.legends:  # Otherwise it follows the edge when a caption is added.
+            legend.set_bbox_to_anchor((0, 0, 1, 1), figure.transFigure)
 
     def _moving(self) -> list[Artist]:
         artists = (child for ax in self.figure.axes for child in ax.get_children())

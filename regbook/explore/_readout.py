@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 _MOST_ITEMS = 12
+_LINE = 108
 _CLASSES = "regbook-readout tex2jax_ignore mathjax_ignore"
 _TILES = "display:flex;flex-wrap:wrap;gap:.3em 2em;line-height:1.4"
 _CELL = 'style="padding:0 .6em;text-align:right"'
@@ -18,19 +19,23 @@ def _show(value: Any) -> str:
     if isinstance(value, float | np.floating):
         return f"{value:,.0f}" if 1e3 <= abs(value) < 1e12 else f"{value + 0.0:.4g}"
     if isinstance(value, pd.Series):
-        shown = [f"{name} {_show(item)}" for name, item in value.head(_MOST_ITEMS).items()]
-        return ", ".join(shown + ["..."] * (len(value) > _MOST_ITEMS))
+        shown = [f"{name}: {_show(item)}" for name, item in value.head(_MOST_ITEMS).items()]
+        return "(" + ", ".join(shown + ["..."] * (len(value) > _MOST_ITEMS)) + ")"
     if isinstance(value, pd.DataFrame):
-        return "; ".join(f"{name}: {_show(row)}" for name, row in value.iterrows())
+        return ", ".join(f"{name} {_show(row)}" for name, row in value.iterrows())
     return str(value)
 
 
 def as_text(values: Mapping[str, Any]) -> str:
     """Write the values as a few lines of plain text."""
-    items = (
-        f"{name} = {_show(value)}".replace(" = ", "\xa0=\xa0") for name, value in values.items()
-    )
-    return textwrap.fill(";  ".join(items), 108).replace("\xa0", " ")
+    lines: list[str] = []
+    for name, value in values.items():
+        item = f"{name} = {_show(value)}"
+        if lines and len(lines[-1]) + len(item) < _LINE:
+            lines[-1] += f";  {item}"
+        else:
+            lines += textwrap.wrap(item, _LINE)
+    return "\n".join(lines)
 
 
 def _table(frame: pd.DataFrame) -> str:

@@ -1,11 +1,12 @@
 """Class probabilities for a population whose class shares differ from the sample's (5.8)."""
 
 from collections.abc import Mapping, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-Priors = Mapping | pd.Series | Sequence[float] | np.ndarray
+Priors: TypeAlias = Mapping | pd.Series | Sequence[float] | np.ndarray
 
 
 def checked_priors(priors: Priors, classes: Sequence | pd.Index) -> pd.Series:

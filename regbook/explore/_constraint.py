@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from scipy.optimize import brentq
 
 from regbook.explore._canvas import panels, styled
-from regbook.explore._controls import real, require_reachable
+from regbook.explore._controls import real
 from regbook.explore._engine import Explorer, Values
 from regbook.formula import design
 from regbook.models.fit import dropped_note
@@ -55,14 +55,14 @@ def constraint(formula: str, data: pd.DataFrame, *, budget: float = 0.3) -> Expl
             brentq(lambda penalty: np.hypot(*fit(penalty)) - allowed, 0, 2 / share, xtol=1e-18)
         )
 
-    figure, (left, right) = panels(2, height=4.3, sharex=True, sharey=True)
+    figure, (left, right) = panels(2, height=3.8, sharex=True, sharey=True)
     root = np.linalg.cholesky(rows.predictors.corr().to_numpy())
     diamond = _Panel(left, best, root, _CIRCLE[::45] * sizes[-1])
     disc = _Panel(right, best, root, _CIRCLE * np.hypot(*best))
     across, up = (f"slope of {name}, per s.d." for name in path.params.columns)
     label_axes(left, across, up, "LASSO: |b₁| + |b₂| is limited")
     label_axes(right, across, "", "Ridge: b₁² + b₂² is limited")
-    figure.legend(handles=diamond.keys, loc="outside lower center", ncols=4, fontsize=9.5)
+    right.legend(handles=diamond.keys, loc="upper left", bbox_to_anchor=(1, 1), fontsize=9.5)
 
     def update(budget: float) -> Values:
         fits = {
@@ -71,9 +71,7 @@ def constraint(formula: str, data: pd.DataFrame, *, budget: float = 0.3) -> Expl
         }
         return {f"{name} slopes": pd.Series(fit, path.params.columns) for name, fit in fits.items()}
 
-    slider = real("budget", 0.01, 1, 1)
-    require_reachable("budget", slider, budget)
-    slider.value = budget
+    slider = real("budget", 0.01, 1, budget)
     return Explorer(figure, update, note=dropped_note(rows), budget=slider)
 
 
@@ -84,11 +82,10 @@ class _Panel:
         self._best, self._root, self._outline = best, root, outline
         self._shape = _CIRCLE @ np.linalg.inv(root)
         reach = abs(best).sum()
-        for limit, line, middle in zip(
-            (ax.set_xlim, ax.set_ylim), (ax.axvline, ax.axhline), best / 4, strict=True
-        ):
-            limit(middle - 1.28 * reach, middle + 1.28 * reach)
-            line(0, color=GREY, linewidth=0.8)
+        across, up = best[:, None] / 4 + [-1.28 * reach, 1.28 * reach]
+        ax.set(xlim=across, ylim=up)
+        ax.axhline(0, color=GREY, linewidth=0.8)
+        ax.axvline(0, color=GREY, linewidth=0.8)
         ax.set_aspect("equal")
         (self._region,) = ax.fill(
             *outline.T, facecolor=(BLUE, 0.25), edgecolor=BLUE, label="allowed", animated=True

@@ -1,7 +1,7 @@
 """The elastic net, for a numeric response or for two classes."""
 
 import warnings
-from functools import partial
+from functools import cached_property, partial
 from numbers import Real
 from typing import Any
 
@@ -13,12 +13,15 @@ from sklearn.linear_model import enet_path
 
 from regbook.arguments import require_choice
 from regbook.formula import Design, design
-from regbook.models.penalised import Centred, Path, require_penalties
+from regbook.formula.limits import require_memory
+from regbook.models.centring import Centred
+from regbook.models.lars import compact, exact_slopes
+from regbook.models.penalised import Path, require_penalties
 from regbook.progress import progress
 
 __all__ = ["elastic_net"]
 
-_MOST_ROUNDS = 100
+_MOST_ROUNDS, _MOST_SWEEPS = 100, 2000
 
 
 def elastic_net(
@@ -43,7 +46,7 @@ def elastic_net(
 
     >>> net = elastic_net("am ~ hp + wt", rb.load("mtcars"), [0.2], family="binomial")
     >>> net.params.iloc[0].round(2).tolist()
-    [0.0, -0.67]
+    [0.0, -0.68]
     """
     require_choice("family", family, ["gaussian", "binomial"])
     if not isinstance(l1_ratio, Real) or not 0 <= l1_ratio <= 1:
@@ -78,38 +81,48 @@ class ElasticNet(Path):
         improve = partial(_logit, z, y) if self._is_logit else _LeastSquares(z, y).improve
         fits = np.zeros((len(penalties), 1 + x.shape[1]))
         fit = np.r_[special.logit(y.mean()) if self._is_logit else y.mean(), fits[0, 1:]]
-        with warnings.catch_warnings(action="error", category=ConvergenceWarning):
-            for place in progress(np.argsort(-penalties), label="Values of λ"):
-                try:  # Each fit starts from that of the next larger λ.
-                    fit = fits[place] = improve(fit, penalties[place] / spread, self.l1_ratio)
-                except ConvergenceWarning:
-                    raise ValueError(
-                        f"The fit did not converge at λ = {penalties[place]:.3g}: the predictors "
-                        "are almost collinear, or separate the classes. Give larger lambdas, or a "
-                        "smaller l1_ratio."
-                    ) from None
+        for place in progress(np.argsort(-penalties), label="Values of λ"):
+            # Each fit starts from that of the next larger λ.
+            fit = fits[place] = improve(fit, penalties[place] / spread, self.l1_ratio)
         return centred.restore(spread * fits[:, 0], spread * fits[:, 1:])
 
 
 class _LeastSquares:
-    """Penalised least squares with any `weights`, by scikit-learn's coordinate descent."""
+    """Penalised least squares, with any `weights`."""
 
     def __init__(self, z: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None) -> None:
         weights = np.ones(len(y)) if weights is None else weights
         self._means, self._level = weights @ z / weights.sum(), np.average(y, weights=weights)
-        z = np.asfortranarray((z - self._means) * np.sqrt(weights)[:, None])
-        y = (y - self._level) * np.sqrt(weights)
+        self._z = z = np.asfortranarray((z - self._means) * np.sqrt(weights)[:, None])
+        self._y = y = (y - self._level) * np.sqrt(weights)
         products = {"precompute": z.T @ z if len(z) > z.shape[1] else False, "Xy": y @ z}
-        sweeps = 10**5 if z.shape[1] > 20 else 10**7
         self._descend = partial(
-            enet_path, z, y, check_input=False, tol=1e-12, max_iter=sweeps, **products
+            enet_path, z, y, check_input=False, tol=1e-12, max_iter=_MOST_SWEEPS, **products
         )
 
     def improve(self, fit: np.ndarray, penalty: float, l1_ratio: float) -> np.ndarray:
-        """Return the intercept and the slopes, starting from those in `fit`."""
-        found = self._descend(l1_ratio=l1_ratio, alphas=[penalty], coef_init=fit[1:].copy())
-        slopes = found[1][:, 0]
+        """Return the intercept and the slopes, by coordinate descent from those in `fit`."""
+        try:
+            with warnings.catch_warnings(action="error", category=ConvergenceWarning):
+                found = self._descend(l1_ratio=l1_ratio, alphas=[penalty], coef_init=fit[1:].copy())
+            slopes = found[1][:, 0]
+        except ConvergenceWarning:  # Descent crawls when the predictors are nearly collinear.
+            slopes = self._exact(penalty * len(self._y), l1_ratio)
         return np.r_[self._level - self._means @ slopes, slopes]
+
+    def _exact(self, penalty: float, l1_ratio: float) -> np.ndarray:
+        """Follow the LASSO's path. Ridge's penalty is an extra row of data for each predictor."""
+        (z, y), width = self._compact, len(self._means)
+        if l1_ratio < 1:
+            what = f"An elastic net of {width:,} nearly collinear predictors"
+            require_memory(48 * width**2, what, "Give larger lambdas, or use fewer predictors.")
+            z = np.vstack([z, np.sqrt(penalty * (1 - l1_ratio)) * np.eye(width)])
+            y = np.r_[y, np.zeros(width)]
+        return exact_slopes(z, y, np.array([penalty * l1_ratio]))[0]
+
+    @cached_property
+    def _compact(self) -> tuple[np.ndarray, np.ndarray]:
+        return compact(self._z, self._y)
 
 
 def _logit(
@@ -125,4 +138,7 @@ def _logit(
         before, linear = linear, fit[0] + z @ fit[1:]
         if np.average((linear - before) ** 2, weights=weights) < 1e-10:
             return fit
-    raise ConvergenceWarning
+    raise ValueError(
+        f"The logit did not converge at λ = {penalty:.3g}. The predictors may separate the "
+        "classes; give larger lambdas."
+    )

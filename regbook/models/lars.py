@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import linalg
 
-from regbook.models.least_squares import COLLINEAR
+from regbook.models.least_squares import COLLINEAR, triangle
 
 _ROUNDING = 1e-11
 
@@ -88,3 +88,29 @@ def knots(x: np.ndarray, y: np.ndarray) -> Iterator[tuple[float, np.ndarray]]:
 def _time(gap: np.ndarray, speed: np.ndarray, slowest: float = _ROUNDING) -> np.ndarray:
     """Return how far λ must fall to close each gap; infinity for one that is not closing."""
     return np.divide(np.maximum(gap, 0), speed, np.full(len(gap), np.inf), where=speed > slowest)
+
+
+def exact_slopes(x: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> np.ndarray:
+    """Return a row of slopes for each λ, following the path only as far as the least."""
+    found = []
+    for knot in knots(*compact(x, y)):
+        found.append(knot)
+        if knot[0] <= penalties.min():
+            break
+    bends, slopes = map(np.array, zip(*found, strict=True))
+    return between(bends, slopes, penalties)
+
+
+def compact(z: np.ndarray, d: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Replace many rows by p + 1 that have the same cross-products."""
+    if len(z) <= z.shape[1] + 1:
+        return z, d
+    r = triangle(z, d)
+    return r[:, :-1], r[:, -1]
+
+
+def between(bends: np.ndarray, slopes: np.ndarray, penalties: np.ndarray) -> np.ndarray:
+    """Interpolate the slopes between the knots, whose λ are `bends`, in falling order."""
+    place = np.interp(-penalties, -bends, np.arange(len(bends)))
+    before, after = slopes[np.floor(place).astype(int)], slopes[np.ceil(place).astype(int)]
+    return before + (place % 1)[:, None] * (after - before)

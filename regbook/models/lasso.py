@@ -8,10 +8,11 @@ import pandas as pd
 
 from regbook.arguments import require_whole
 from regbook.formula import Design, design
+from regbook.models.centring import Centred
 from regbook.models.fit import rows_note
-from regbook.models.lars import knots
+from regbook.models.lars import between, compact, exact_slopes, knots
 from regbook.models.least_squares import solve, triangle
-from regbook.models.penalised import Centred, Path
+from regbook.models.penalised import Path
 from regbook.models.summary import Summary
 from regbook.progress import progress
 
@@ -48,7 +49,7 @@ class LassoPath(Path):
         self.scale = scale
         self._require_room(3 * (max_steps or 2 * min(self._x.shape)))
         self._centred = Centred(self._x, 1 if scale else None)
-        self._z, self._d = _compact(self._centred.z, self._y - self._y.mean())
+        self._z, self._d = compact(self._centred.z, self._y - self._y.mean())
         lengths = pd.Series(np.linalg.norm(self._z, axis=0), self._names).loc[lambda s: s > 0]
         if lengths.max() > 1e8 * lengths.min():
             raise ValueError(
@@ -73,6 +74,14 @@ class LassoPath(Path):
         tall = self.nobs > len(self._names) + 1
         low = min(bends[0] / 1000, bends[-2] / 10) if tall else bends[0] / 100
         return np.geomspace(bends[0], max(low, bends[-1]), 100)
+
+    @property
+    def df(self) -> pd.Series:
+        """The number of predictors in the model during each step, plus 1 for the intercept.
+
+        As in `lars`, a predictor still counts at the step that takes its slope to zero.
+        """
+        return pd.Series(np.r_[0, self._moving().sum(axis=1)] + 1, self.params.index, name="df")
 
     @cached_property
     def rss(self) -> pd.Series:
@@ -140,31 +149,12 @@ class LassoPath(Path):
     def _fit_all_rows(self, penalties: np.ndarray) -> np.ndarray:
         if penalties.min() < self.lambdas.iloc[-1]:
             return self._solve(self._x, self._y, penalties)
-        slopes = _between(self.lambdas.to_numpy(), self._slopes, penalties)
+        slopes = between(self.lambdas.to_numpy(), self._slopes, penalties)
         return self._centred.restore(self._y.mean(), slopes)
 
     def _solve(self, x: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> np.ndarray:
         # On fewer rows the same λ would press harder, so it is reduced to match.
         penalties = penalties * (len(y) / self.nobs) ** (0.5 if self.scale else 1)
-        centred, found = Centred(x, 1 if self.scale else None), []
-        for knot in knots(*_compact(centred.z, y - y.mean())):
-            found.append(knot)
-            if knot[0] <= penalties.min():
-                break
-        bends, slopes = map(np.array, zip(*found, strict=True))
-        return centred.restore(y.mean(), _between(bends, slopes, penalties))
-
-
-def _compact(z: np.ndarray, d: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Replace many rows by p + 1 that have the same cross-products."""
-    if len(z) <= z.shape[1] + 1:
-        return z, d
-    r = triangle(z, d)
-    return r[:, :-1], r[:, -1]
-
-
-def _between(bends: np.ndarray, slopes: np.ndarray, penalties: np.ndarray) -> np.ndarray:
-    """Interpolate the slopes between the knots, whose λ are `bends`, in falling order."""
-    place = np.interp(-penalties, -bends, np.arange(len(bends)))
-    before, after = slopes[np.floor(place).astype(int)], slopes[np.ceil(place).astype(int)]
-    return before + (place % 1)[:, None] * (after - before)
+        centred = Centred(x, 1 if self.scale else None)
+        slopes = exact_slopes(centred.z, y - y.mean(), penalties)
+        return centred.restore(y.mean(), slopes)

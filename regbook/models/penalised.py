@@ -8,63 +8,13 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from regbook.arguments import require_whole
 from regbook.formula import Design, Rows
 from regbook.formula.limits import require_memory
 from regbook.models.fit import Fit, rows_note
 from regbook.models.summary import Summarised, Summary
-from regbook.models.validation import _shuffled
-from regbook.progress import progress
+from regbook.models.validation import deal_folds
 
 _ROWS_SHOWN, _COLUMNS_SHOWN = 6, 8
-
-
-class Centred:
-    """The predictors, centred and scaled to a sum of squares of `divisor` unless that is None.
-
-    A constant column becomes zeros, so that any penalty gives it a slope of zero. Asking for `z`
-    or for `products` also sets `factors`, by which the centred columns are multiplied.
-    """
-
-    def __init__(self, x: np.ndarray, divisor: float | None) -> None:
-        self._x, self._divisor, self.means = x, divisor, x.mean(axis=0)
-
-    @cached_property
-    def z(self) -> np.ndarray:
-        """The centred and scaled matrix."""
-        z = self._x - self.means
-        z *= self._set_factors(np.einsum("ij,ij->j", z, z))
-        return z
-
-    def products(self, d: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return z'z and z'd, working through a few rows at a time so as not to copy them all."""
-        width = len(self.means)
-        gram, cross, step = (
-            np.zeros((width, width)),
-            np.zeros(width),
-            max(2**15 // width, 4 * width),
-        )
-        for start in range(0, len(d), step):
-            block = self._x[start : start + step] - self.means
-            with np.errstate(over="ignore", invalid="ignore"):
-                gram += block.T @ block
-            cross += d[start : start + step] @ block
-        factors = self._set_factors(gram.diagonal())
-        return gram * factors * factors[:, None], cross * factors
-
-    def restore(self, levels: Any, slopes: np.ndarray) -> np.ndarray:
-        """Turn fits to `z`, one a row, into the data's units, with the intercept first."""
-        slopes = slopes * self.factors
-        return np.column_stack([levels - slopes @ self.means, slopes])
-
-    def _set_factors(self, squares: np.ndarray) -> np.ndarray:
-        if not np.isfinite(squares).all():
-            raise ValueError("A predictor has values too large to square. Change its units.")
-        varies = np.sqrt(squares / len(self._x)) > 1e-13 * abs(self.means)
-        self.factors = varies.astype(float)
-        if self._divisor is not None:
-            self.factors[varies] = np.sqrt(self._divisor / squares[varies])
-        return self.factors
 
 
 def require_penalties(name: str, values: Any) -> np.ndarray:
@@ -157,6 +107,7 @@ class Path(Summarised):
         self._names = design.coding.columns[1:]
         self._require_room(4 * self.nobs)
         self._x, self._y = design.x.to_numpy()[:, 1:], design.y.to_numpy()
+        self._require_sane_units()
 
     @cached_property
     def spreads(self) -> pd.Series:
@@ -201,15 +152,13 @@ class Path(Summarised):
         does. The error is the mean squared error, or the mean deviance for two classes.
         """
         tried = np.unique(require_penalties("lambdas", self.grid if lambdas is None else lambdas))
-        fold = _shuffled(self.nobs, seed) % require_whole("folds", folds, 2, self.nobs)
-        sizes = np.bincount(fold)
-        self._require_room(len(tried), len(tried) * 3 * sizes.max())
-        by_fold = np.empty((folds, len(tried)))
-        for number in progress(range(folds), label="Folds"):
-            held = fold == number
-            fits = self._solve(self._x[~held], self._y[~held], tried)
+        sizes, by_fold = [], []
+        for training, held in deal_folds(self.nobs, folds, seed):
+            self._require_room(len(tried), 3 * len(tried) * len(held))
+            fits = self._solve(self._x[training], self._y[training], tried)
             linear = self._x[held] @ fits[:, 1:].T + fits[:, 0]
-            by_fold[number] = self._loss(self._y[held, None], linear).mean(axis=0)
+            by_fold.append(self._loss(self._y[held, None], linear).mean(axis=0))
+            sizes.append(len(held))
         errors = np.average(by_fold, axis=0, weights=sizes)
         se = np.sqrt(np.average((by_fold - errors) ** 2, axis=0, weights=sizes) / (folds - 1))
         return self._choice(f"{folds}-fold cross-validation", tried, errors, se)
@@ -246,6 +195,13 @@ class Path(Summarised):
         return PenaltyChoice(
             self, method, pd.Series(errors, index, name=measure), pd.Series(se, index, name="s.e.")
         )
+
+    def _require_sane_units(self) -> None:
+        """Refuse a column whose squares would overflow or vanish. A few rows show its units."""
+        sizes = np.append(abs(self._x[:: 1 + self.nobs // 100]).max(axis=0), abs(self._y).max())
+        if (extreme := (sizes > 1e100) | ((sizes > 0) & (sizes < 1e-100))).any():
+            name = [*self._names, self.design.y.name][extreme.argmax()]
+            raise ValueError(f"{name!r} is too large or too small to square. Change its units.")
 
     def _require_room(self, rows: int, other_cells: int = 0) -> None:
         what = f"{self.method} with {self.nobs:,} rows and {len(self._names):,} predictors"

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from regbook.formula import Design, design
+from regbook.models.centring import Centred
 from regbook.models.least_squares import COLLINEAR
-from regbook.models.penalised import Centred, Path, PenaltyChoice, require_penalties
+from regbook.models.penalised import Path, PenaltyChoice, require_penalties
 
 __all__ = ["ridge_trace"]
 
@@ -24,7 +25,7 @@ def ridge_trace(formula: str, data: pd.DataFrame, lambdas: Any = None) -> "Ridge
     fit when their penalty is λ n²/(n - 1).
 
     >>> ridge_trace("mpg ~ hp + wt", rb.load("mtcars"), [0, 1]).params["wt"].round(2).tolist()
-    [-3.88, -2.06]
+    [-3.88, -2.09]
     """
     lambdas = np.arange(1, 101) / 100 if lambdas is None else lambdas
     return RidgeTrace(design(formula, data), require_penalties("lambdas", lambdas))

@@ -16,7 +16,8 @@ def scree(components: Components, *, ax: Axes | None = None, **style: Any) -> Ax
     if not isinstance(components, Components):
         raise TypeError(f"This plot takes the result of rb.pca(); got {type(components).__name__}.")
     ax, numbers = axes_or_new(ax), range(1, len(components.sdev) + 1)
-    ax.bar(numbers, components.variance_share, **{"label": "each component"} | style)
+    style.setdefault("label", "each component")
+    ax.bar(numbers, components.variance_share, **style)
     marker = "o" if len(numbers) <= 40 else ""
     ax.plot(numbers, components.cumulative_share, marker=marker, color=RED, label="running total")
     ax.set(xlim=(0.4, len(numbers) + 0.6), ylim=(0, 1.04))

@@ -35,6 +35,8 @@ def coefficient_path(
     a logarithmic axis. The seven predictors that stand out most are named; the rest are grey.
     """
     _require(path, Path, "rb.ridge_trace(), rb.lasso_path() or rb.elastic_net()")
+    if log and not path.lambdas.any():
+        raise ValueError("This path has only λ = 0, which no logarithm can show. Use log=False.")
     ax = axes_or_new(ax)
     tried = np.unique(np.r_[path.lambdas, path.grid] if log else path.lambdas)
     slopes = slopes_at(path, tried[tried > 0] if log else tried)
@@ -51,7 +53,7 @@ def penalty_errors(choice: PenaltyChoice, *, ax: Axes | None = None, **style: An
     """Draw held-out error against λ, within a band of one standard error (Section 8.3.2)."""
     _require(choice, PenaltyChoice, "a path's cross_validate()")
     ax, errors = axes_or_new(ax), choice.errors
-    look = {"color": RED, "label": choice.method} | normalize_kwargs(style, Line2D)
+    look = _look(style, color=RED, label=choice.method)
     ax.plot(errors, **look)
     band = errors - choice.se, errors + choice.se
     ax.fill_between(errors.index, *band, color=look["color"], alpha=0.15, linewidth=0)
@@ -76,9 +78,10 @@ def mallows_cp(path: LassoPath, *, ax: Axes | None = None, **style: Any) -> Axes
     """Draw Cp at each step of a LASSO path, and ring the least (Sections 8.4.3 and 9.7.7.2)."""
     _require(path, LassoPath, "rb.lasso_path()")
     best, ax = path.best_step, axes_or_new(ax)
-    ax.plot(path.cp, **{"color": BLUE, "marker": "o"} | normalize_kwargs(style, Line2D))
+    ax.plot(path.cp, **_look(style, color=BLUE, marker="o"))
     ax.plot(best, path.cp[best], "o", color=RED, markersize=12, fillstyle="none", label="least Cp")
     ax.set_yscale("log" if path.cp.min() > 0 else "symlog")
+    ax.yaxis.set_major_formatter("{x:g}")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     label_axes(ax, "step", "Cp")
     ax.legend()
@@ -106,9 +109,13 @@ def draw_slopes(ax: Axes, slopes: pd.DataFrame, named: pd.Index, **style: Any) -
     ax.add_collection(LineCollection(lines, colors=FAINT, linewidths=0.8, zorder=1))
     ax.axhline(0, color=GREY, linewidth=0.8)
     for name, colour in colours.items():
-        look = {"color": colour, "label": literal(name)} | normalize_kwargs(style, Line2D)
-        ax.plot(slopes[name], marker=look.pop("marker", "o" if len(slopes) == 1 else ""), **look)
+        marker = "o" if len(slopes) == 1 else ""
+        ax.plot(slopes[name], **_look(style, color=colour, label=literal(name), marker=marker))
     return colours
+
+
+def _look(style: dict[str, Any], **defaults: Any) -> dict[str, Any]:
+    return defaults | normalize_kwargs(style, Line2D)
 
 
 def _require(value: Any, kind: type, source: str) -> None:

@@ -20,13 +20,14 @@ def test_agrees_with_lars(r_answers, case, data, scale):
     assert_allclose(path.params, r["beta"], atol=1e-8)
     assert_allclose(path.lambdas, [*r["lambda"], 0], atol=1e-8)
     assert_allclose(path.rss, r["rss"], atol=1e-7)
+    assert list(path.df) == r["df"]
     assert list(path.moves) == ["+-"[j < 0] + CARS.columns[abs(j)] for j in r["moves"]]
     assert path.entry_order == list(dict.fromkeys(CARS.columns[np.abs(r["moves"])]))
 
 
-def test_cp_agrees_with_lars(r_answers):
-    r, path = r_answers("lars")["scaled"], rb.lasso_path("mpg ~ .", CARS)
-    assert list(path.df) == r["df"]
+@pytest.mark.parametrize(("case", "scale"), [("scaled", True), ("unscaled", False)])
+def test_cp_agrees_with_lars(r_answers, case, scale):
+    r, path = r_answers("lars")[case], rb.lasso_path("mpg ~ .", CARS, scale=scale)
     assert_allclose(path.cp, r["cp"], atol=1e-8)
     assert path.best_step == np.argmin(r["cp"])
 

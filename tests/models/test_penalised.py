@@ -8,6 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from sklearn.linear_model import Lasso, Ridge
+from sklearn.preprocessing import scale
 
 import regbook as rb
 from regbook.models import elastic
@@ -36,6 +38,17 @@ def test_ridge_is_the_books_equation():
         inverse = np.linalg.inv(a.T @ a / 32 + penalty * np.eye(10))
         assert_allclose(slopes, inverse @ (a.T @ CARS.mpg) / 32)
         assert trace.df[penalty] == pytest.approx(1 + np.trace(inverse @ (a.T @ a)) / 32)
+
+
+def test_the_stated_conversions_to_scikit_learn_hold():
+    z = scale(CARS.drop(columns="mpg"))
+    pairs = {
+        rb.ridge_trace: Ridge(0.7 * 32**2 / 31),
+        rb.lasso_path: Lasso(0.7 / 32**0.5, tol=1e-10),
+    }
+    for model, theirs in pairs.items():
+        ours = model("mpg ~ .", CARS).at(0.7).fittedvalues
+        assert_allclose(ours, theirs.fit(z, CARS.mpg).predict(z), rtol=1e-6)
 
 
 def test_ridge_at_zero_is_least_squares_even_when_nearly_collinear():
@@ -96,6 +109,18 @@ def test_failure_to_converge_is_an_error(monkeypatch):
         rb.elastic_net(*CASES["classes"], [0.001], family="binomial")
 
 
+@pytest.mark.parametrize("ratio", [1, 0.5, 0])
+def test_elastic_net_is_optimal_on_nearly_collinear_predictors(ratio):
+    fit = rb.elastic_net("mpg ~ (wt + hp + disp + qsec + cyl)^3", CARS, 1e-4, l1_ratio=ratio).at(
+        1e-4
+    )
+    x = fit.design.predictors
+    b = fit.params[1:] * x.std(ddof=0)
+    pull = fit.resid @ x / x.std(ddof=0) / 32 - 1e-4 * (1 - ratio) * b / CARS.mpg.std(ddof=0)
+    assert_allclose(pull[b != 0], 1e-4 * ratio * np.sign(b[b != 0]), atol=1e-9)
+    assert abs(pull).max() <= 1e-4 * ratio + 1e-9
+
+
 def test_a_class_of_one_row_cannot_be_cross_validated():
     with pytest.raises(ValueError, match="one class"):
         rb.elastic_net("carb == 8 ~ wt", CARS, [0.1], family="binomial").cross_validate()
@@ -140,6 +165,13 @@ def test_needs_an_intercept_and_a_predictor(model, formula):
 def test_bad_penalties_are_refused(model, lambdas):
     with pytest.raises(ValueError, match="lambdas must be"):
         model("mpg ~ wt", CARS, lambdas)
+
+
+@every_path
+@pytest.mark.parametrize(("name", "unit"), [("wt", 1e200), ("wt", 1e-200), ("mpg", 1e200)])
+def test_absurd_units_are_named(model, name, unit):
+    with pytest.raises(ValueError, match=f"'{name}' is too large or too small"):
+        model("mpg ~ hp + wt", CARS.assign(**{name: CARS[name] * unit}))
 
 
 def test_a_huge_request_is_refused_at_once():

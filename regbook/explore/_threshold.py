@@ -12,10 +12,9 @@ from regbook.explore._controls import real
 from regbook.explore._engine import Explorer, Values
 from regbook.models.fit import Fit, rows_note
 from regbook.models.priors import reweight
-from regbook.models.scoring import Roc, confusion_table
+from regbook.models.scoring import Roc
 from regbook.plot._roc import draw_roc
-from regbook.plot._style import BLUE, RED, label_axes
-from regbook.text import literal
+from regbook.plot._style import ORANGE, RED, SKY, label_axes
 
 __all__ = ["threshold"]
 
@@ -43,10 +42,11 @@ def threshold(
     draw_roc(right, errors, color="black", linewidth=1.5).set_title("The ROC curve")
     line = left.axvline(0.5, color="black", animated=True)
     (dot,) = right.plot([], [], "o", color=RED, markersize=10, animated=True)
+    size = errors.totals.sum()
     assumed = _assumed_shares(fit, errors if new is None else Roc(fit))
 
     def update(threshold: float, share: float | None = None) -> Values:
-        cut = threshold
+        cut, true = threshold, errors.totals / size
         if share is not None:  # Correcting every probability is correcting the threshold backwards.
             true = np.array([1 - share, share])
             cut = reweight(np.array([1 - threshold, threshold]), true, assumed)[1]
@@ -54,17 +54,15 @@ def threshold(
         line.set_xdata([cut, cut])
         dot.set_data(rates[:1], rates[1:])
         numbers = {"false positive rate": rates[0], "true positive rate": rates[1]}
+        numbers["accuracy"] = true @ [1 - rates[0], rates[1]]
         if share is None:
-            table = errors.confusion(cut)
-            numbers["accuracy"] = np.trace(table) / errors.totals.sum()
+            table = _table(errors.totals, errors.positives(cut))
         else:
+            table = _table(size * true, size * true * rates)
             plain = errors.positives(threshold) / errors.totals
-            cells = true[:, None] * np.column_stack([1 - rates, rates])
-            table = confusion_table((cells * errors.totals.sum()).round(1), errors.classes)
-            numbers["accuracy"] = np.trace(cells)
             numbers["accuracy if uncorrected"] = true @ [1 - plain[0], plain[1]]
         costs = {"cost of false positive ÷ false negative": threshold / (1 - threshold)}
-        return {"confusion matrix": _spelt_out(table)} | numbers | costs
+        return {"confusion matrix": table} | numbers | costs
 
     controls = {"threshold": _slider("threshold", "threshold", threshold)}
     if share is not None:
@@ -84,18 +82,19 @@ def _assumed_shares(fit: Fit, fitted: Roc) -> np.ndarray:
     return fitted.totals / fitted.totals.sum() if priors is None else priors.to_numpy()
 
 
-def _spelt_out(table: pd.DataFrame) -> pd.DataFrame:
-    rows, columns = ([f"{axis.name} {label}" for label in axis] for axis in table.axes)
-    return pd.DataFrame(table.to_numpy(), rows, columns)
+def _table(totals: np.ndarray, called: np.ndarray) -> pd.DataFrame:
+    rows, columns = ([f"{word} negative", f"{word} positive"] for word in ("actual", "called"))
+    return pd.DataFrame(np.column_stack([totals - called, called]).round(1), rows, columns)
 
 
 def _draw_probabilities(ax: Axes, errors: Roc) -> None:
+    """Hang the negative rows below the axis, so that the threshold cuts out the table's cells."""
     edges = np.linspace(0, 1, 26)
-    counts = -np.diff(errors.positives([-np.inf, *edges[1:-1], np.inf]))
-    for heights, label, colour in zip(counts, errors.classes, (BLUE, RED), strict=True):
-        name = literal(f"actual {label}")
-        ax.stairs(heights, edges, fill=True, alpha=0.55, color=colour, label=name)
+    negative, positive = -np.diff(errors.positives([-np.inf, *edges[1:-1], np.inf]))
+    ax.stairs(positive, edges, fill=True, color=ORANGE, label="actual positive")
+    ax.stairs(-negative, edges, fill=True, color=SKY, label="actual negative")
+    ax.yaxis.set_major_formatter(lambda count, _: f"{abs(count):,g}")
     probability = f"fitted P({errors.response} = {errors.classes[1]})"
-    label_axes(ax, probability, "cases", "Right of the line is called positive")
+    label_axes(ax, f"{probability}; right of the line is called positive", "cases")
     ax.set_xlim(0, 1)
-    ax.figure.legend(loc="outside lower left", ncols=2)
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0)

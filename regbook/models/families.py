@@ -1,10 +1,12 @@
 """The families of a generalised linear model: their links, and the responses that they allow."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import special
 from statsmodels.genmod import families
 from statsmodels.genmod.families import links
 
@@ -21,6 +23,25 @@ LINKS = {
     "sqrt": links.Sqrt,
     "inverse": links.InversePower,
 }
+
+
+# A probability p and 1 - p, each without a subtraction that would lose a small one, and the
+# range of the linear predictor over which both stay above 1e-150.
+_TAILS: dict[str, tuple[float, float, Callable]] = {
+    "logit": (-340, 340, lambda s: (special.expit(s), special.expit(-s))),
+    "probit": (-26, 26, lambda s: (special.ndtr(s), special.ndtr(-s))),
+    "cloglog": (-340, 5.8, lambda s: (-np.expm1(-np.exp(s)), np.exp(-np.exp(s)))),
+}
+
+
+class Terms(NamedTuple):
+    """For each row: μ, y - μ, the variance over φ, q'(x'β) and its part of the deviance."""
+
+    mean: np.ndarray
+    miss: np.ndarray
+    variance: np.ndarray
+    slope: np.ndarray
+    deviance: np.ndarray
 
 
 class Kind(NamedTuple):
@@ -52,36 +73,42 @@ FAMILIES = {
 class Family:
     """A family with its link. `theta` is the negative binomial's shape."""
 
-    def __init__(self, name: str, link: str | None = None, theta: float = 1.0) -> None:
+    def __init__(self, name: str, link: str | None = None, theta: float | None = None) -> None:
         require_choice("family", name, FAMILIES)
         library, choices, self.low, self.high, self.discrete = FAMILIES[name]
         self.name, self.link, self.theta = name, choices[0] if link is None else link, theta
         require_choice(f"The link of the {name} family", self.link, choices)
-        shape = {"alpha": 1 / theta} if name == "negative_binomial" else {}
+        shape = {"alpha": 1 / (theta or 1)} if name == "negative_binomial" else {}
         self.library = library(LINKS[self.link](), **shape)
 
     @property
     def can_overstep(self) -> bool:
         """Whether some linear predictor gives a mean that the family does not allow."""
-        return self.link not in (("log",) if self.high > 1 else ("logit", "probit", "cloglog"))
-
-    def clip(self, linear: np.ndarray) -> np.ndarray:
-        """Keep a probability, or a mean count, from rounding to the edge of its range."""
-        if self.can_overstep or self.name in ("gaussian", "gamma"):
-            return linear
-        if self.high > 1:
-            return np.maximum(linear, -300)
-        return np.clip(linear, *self.library.link(np.array([1e-15, 1 - 1e-15])))
+        return self.link not in (["log"] if self.high > 1 else _TAILS)
 
     def mean(self, linear: np.ndarray) -> np.ndarray:
         """Apply the inverse of the link, the book's q()."""
         with np.errstate(over="ignore", divide="ignore"):
             return self.library.link.inverse(linear)
 
-    def allows(self, linear: np.ndarray, mean: np.ndarray) -> bool:
-        """Whether every mean is inside the family's range."""
+    def terms(self, y: np.ndarray, linear: np.ndarray) -> Terms | None:
+        """Compare each row with its mean, or return None if a mean leaves the family's range."""
+        if self.link in _TAILS:
+            low, high, tails = _TAILS[self.link]
+            linear = np.clip(linear, low, high)
+            yes, no = tails(linear)
+            entropy = special.entr(y) + special.entr(1 - y)
+            deviance = -2 * (y * np.log(yes) + (1 - y) * np.log(no) + entropy)
+            slope = self.library.link.inverse_deriv(linear)
+            return Terms(yes, y * no - (1 - y) * yes, yes * no, slope, np.maximum(deviance, 0))
+        linear = np.maximum(linear, -340) if self.link == "log" else linear
+        mean = self.mean(linear)
         inside = self.low < mean.min() and mean.max() < self.high
-        return bool(inside and (self.link != "sqrt" or linear.min() > 0))
+        if not inside or (self.link == "sqrt" and linear.min() <= 0):
+            return None
+        variance = mean + mean**2 / self.theta if self.theta else self.library.variance(mean)
+        slope = self.library.link.inverse_deriv(linear)
+        return Terms(mean, y - mean, variance, slope, self.library.resid_dev(y, mean) ** 2)
 
     def checked(self, design: Design) -> Design:
         """Refuse a response that this family cannot describe; code two classes as 0 and 1."""

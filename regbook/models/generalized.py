@@ -90,8 +90,8 @@ class GeneralizedFit(CoefficientFit):
         self._point, self._rules, self.steps = maximum.point, self._likelihood.family, maximum.steps
         self.family, self.link, self.allow_separation = family, self._rules.link, allow_separation
         self.title = f"Generalised linear model ({family}, {self.link} link)"
-        self.theta = self._rules.theta if family == "negative_binomial" else None
-        self.deviance, self.df_resid = self._point.deviance, len(design) - len(r)
+        self.theta = self._rules.theta
+        self.deviance, self.df_resid = float(self._point.deviances.sum()), len(design) - len(r)
         self.pearson_chi2 = float(self._point.pearson @ self._point.pearson)
         self.scale = 1.0 if self._rules.discrete else self.pearson_chi2 / (self.df_resid or np.nan)
 
@@ -147,16 +147,15 @@ class GeneralizedFit(CoefficientFit):
     @property
     def resid_deviance(self) -> pd.Series:
         """The signed square root of each row's part of the deviance."""
-        y, weights = self._likelihood.y, self._likelihood.weights
-        return self._by_row(self._rules.library.resid_dev(y, self._point.mean, weights))
+        return self._by_row(np.copysign(np.sqrt(self._point.deviances), self._point.pearson))
 
     @cached_property
     def null_deviance(self) -> float:
         """The deviance with only the intercept and the offset, where the formula has them."""
-        if self.design.formula.intercept:
-            return replace(self._likelihood, x=np.ones((self.nobs, 1))).maximise().point.deviance
         point = self._likelihood.at(np.zeros(self.kept.sum()))
-        return point.deviance if point else np.inf
+        if self.design.formula.intercept:
+            point = replace(self._likelihood, x=np.ones((self.nobs, 1))).maximise().point
+        return float(point.deviances.sum()) if point else np.inf
 
     @cached_property
     def llf(self) -> float:
@@ -165,9 +164,11 @@ class GeneralizedFit(CoefficientFit):
         if self.family.startswith("quasi"):
             return np.nan
         if self.family == "binomial":
-            yes, no = weights * y, weights * (1 - y)
-            ways = -np.log1p(weights) - special.betaln(yes + 1, no + 1)
-            return float(ways.sum() + yes @ np.log(mean) + no @ np.log1p(-mean))
+            shares = y % 1 > 0  # A perfect fit to a 0 or a 1 has likelihood 1.
+            trials, y = weights[shares], y[shares]
+            ways = -np.log1p(trials) - special.betaln(trials * y + 1, trials * (1 - y) + 1)
+            perfect = ways - trials * (special.entr(y) + special.entr(1 - y))
+            return float(perfect.sum() - self.deviance / 2)
         if self.family == "gaussian":
             spread = np.log(2 * np.pi * self.deviance / self.nobs / weights)
             return float(-np.sum(spread + 1) / 2)
@@ -247,7 +248,7 @@ def _maximise(likelihood: Likelihood) -> tuple[Likelihood, Maximum]:
         theta, before = likelihood.best_theta(maximum.point.mean), likelihood.family.theta
         likelihood = replace(likelihood, family=Family(name, link, theta))
         maximum = likelihood.maximise(maximum.point.params)
-        if maximum.steps <= 1 or abs(theta / before - 1) < 1e-8:
+        if maximum.steps <= 1 or (before and abs(theta / before - 1) < 1e-8):
             return likelihood, maximum
     raise ValueError('The estimate of θ did not converge. Try family="quasipoisson".')
 

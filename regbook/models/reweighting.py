@@ -28,7 +28,7 @@ class Point(NamedTuple):
     mean: np.ndarray
     root: np.ndarray
     pearson: np.ndarray
-    deviance: float
+    deviances: np.ndarray
 
 
 class Maximum(NamedTuple):
@@ -53,19 +53,19 @@ class Likelihood:
     def at(self, params: np.ndarray) -> Point | None:
         """Evaluate the model, or return None if a mean leaves the family's range."""
         linear = self.x @ params + self.offset
-        clipped, library = self.family.clip(linear), self.family.library
-        mean = self.family.mean(clipped)
-        if not self.family.allows(clipped, mean):
-            return None
         with np.errstate(all="ignore"):
-            precision = np.sqrt(self.weights / library.variance(mean))
-            # A row far beyond the clip, on its own side, has next to no weight.
-            precision[(clipped != linear) & (abs(self.y - mean) < 1e-14)] *= 1e-6
-            root = precision * library.link.inverse_deriv(clipped)
-            deviance = library.deviance(self.y, mean, self.weights)
-        if not np.isfinite(deviance + root.sum()):
-            return None
-        return Point(params, linear, mean, root, precision * (self.y - mean), float(deviance))
+            if not (terms := self.family.terms(self.y, linear)):
+                return None
+            precision = np.sqrt(self.weights / terms.variance)
+            root, pearson = precision * terms.slope, precision * terms.miss
+            if self.family.high == 1:
+                # A row fitted as impossible would swamp the arithmetic. The estimates depend only
+                # on root × pearson, so move its excess from one to the other.
+                excess = np.maximum(abs(pearson) / 1e8, 1)
+                root, pearson = root * excess, pearson / excess
+            deviances = self.weights * terms.deviance
+            finite = np.isfinite(deviances.sum() + root @ pearson)
+        return Point(params, linear, terms.mean, root, pearson, deviances) if finite else None
 
     def maximise(self, start: np.ndarray | None = None) -> Maximum:
         """Reweight and refit until a step is below a millionth of a standard error."""
@@ -73,21 +73,24 @@ class Likelihood:
         negligible, settled = 1e-9 * np.mean(self.weights) * min(self.y.mean(), 1), False
         for steps in range(_MOST_STEPS):
             r = triangle(self.x * point.root[:, None], point.pearson)
+            if not np.diag(r)[:-1].all():
+                break
             if settled:
                 self._refuse_edge(point)
                 return Maximum(point, r[:-1, :-1], steps, None)
             step = linalg.solve_triangular(r[:-1, :-1], r[:-1, -1], check_finite=False)
             gain = r[:-1, -1] @ r[:-1, -1]
             rounding = 1e-26 * np.sum((np.linalg.norm(r[:, :-1], axis=0) * point.params) ** 2)
-            settled = gain <= 1e-12 * r[-1, -1] ** 2 / len(self.y) + rounding or not gain > 0
+            dispersion = min(r[-1, -1] ** 2, point.deviances.sum()) / len(self.y)
+            settled = gain <= 1e-12 * dispersion + rounding
             if (settled or gain < negligible) and self._runs_away(point, step):
                 self._refuse_edge(point)
                 return Maximum(point, r[:-1, :-1], steps, step)
             point = self._advance(point, step, settled)
         self._refuse_edge(point)
         raise ValueError(
-            f"The fit did not converge in {_MOST_STEPS} steps. Look for wild values in the data, "
-            "or try the family's usual link, or fewer predictors."
+            f"With the {self.family.link} link, the fit did not converge. Look for wild values in "
+            "the data, or try another link, or fewer predictors."
         )
 
     def _start(self) -> Point:
@@ -113,7 +116,7 @@ class Likelihood:
             trial = self.at(point.params + step)
             if trial and (
                 settled
-                or trial.deviance < point.deviance
+                or trial.deviances.sum() < point.deviances.sum()
                 or (trial.root * trial.pearson) @ (trial.linear - point.linear) >= 0
             ):
                 return trial
@@ -121,7 +124,7 @@ class Likelihood:
         return point
 
     def _runs_away(self, point: Point, step: np.ndarray) -> bool:
-        """At a maximum the steps vanish. Under separation each shrinks some residuals severalfold."""
+        """At a maximum the steps vanish. Under separation they keep shrinking some residuals."""
         change = point.root * (self.x @ step)
         chasing = self._at_edge() & (abs(change) > 0.1 * abs(point.pearson))
         return bool(np.sum(change[chasing] ** 2) > 0.01 * np.sum(change**2))

@@ -42,11 +42,10 @@ def confusion(actual: Any, predicted: Any) -> pd.DataFrame:
     places = {label: place for place, label in enumerate(classes)}
     rows, columns = (np.array([places[c] for c in f.categories.tolist()])[f.codes] for f in factors)
     counts = np.bincount(rows * len(classes) + columns, minlength=len(classes) ** 2)
-    return confusion_table(counts.reshape(len(classes), -1), classes)
+    return _labelled(counts.reshape(len(classes), -1), classes)
 
 
-def confusion_table(counts: np.ndarray, classes: Any) -> pd.DataFrame:
-    """Label a square table of counts."""
+def _labelled(counts: np.ndarray, classes: Any) -> pd.DataFrame:
     return pd.DataFrame(
         counts, pd.Index(classes, name="actual"), pd.Index(classes, name="predicted")
     )
@@ -121,7 +120,7 @@ class Roc(Summarised):
     def confusion(self, threshold: float = 0.5) -> pd.DataFrame:
         """Return the confusion table at one threshold."""
         called = self.positives(threshold)
-        return confusion_table(np.column_stack([self.totals - called, called]), self.classes)
+        return _labelled(np.column_stack([self.totals - called, called]), self.classes)
 
     @cached_property
     def curve(self) -> pd.DataFrame:

@@ -66,7 +66,7 @@ def parallel_coordinates(
         if len(chosen) <= _MOST_NAMED and "color" not in style:
             _name_lines(ax, frame.index[chosen], shades[::-1], frame.index.name or "row")
     draw_axes(ax, heights.columns)
-    title = _title(m, by, rows_note(len(columns), len(frame) - len(columns)))
+    title = describe_lines(m, by, rows_note(len(columns), len(frame) - len(columns)))
     label_axes(ax, "", STANDARD_UNITS if scale else "value", title)
     return ax
 
@@ -145,7 +145,8 @@ def _require_readable(lines: int, groups: int, by: str | None) -> None:
         raise ValueError(f"{by!r} makes {groups:,} groups, and colours can tell only 30 apart.")
 
 
-def _title(m: int | None, by: str | None, rows: str) -> str:
+def describe_lines(m: int | None, by: str | None, rows: str) -> str:
+    """Say which of the `rows` are drawn."""
     if m is None:
         return f"All {rows}"
     kind = f"The {abs(m):,} {'most' if m > 0 else 'least'} typical"

@@ -1,0 +1,75 @@
+"""The number of lines in parallel coordinates, and the k of their density."""
+
+import numpy as np
+import pandas as pd
+
+from regbook.arguments import require_whole
+from regbook.explore._canvas import panels, styled
+from regbook.explore._controls import choice, whole
+from regbook.explore._engine import Explorer, Values
+from regbook.formula.table import as_frame
+from regbook.models.fit import rows_note
+from regbook.models.typical import Density, measurements
+from regbook.plot._parallel import (
+    STANDARD_UNITS,
+    by_rank,
+    draw_axes,
+    draw_lines,
+    segments,
+    standardised,
+)
+from regbook.plot._style import label_axes
+
+__all__ = ["parallel_coordinates"]
+
+_KINDS = {"most typical": 1, "least typical": -1}
+_MOST_LINES = 50
+_MOST_SEGMENTS = 400  # More than this cannot be drawn as fast as a hand moves.
+_BACKGROUND_LINES = 300
+_MOST_LISTED = 10
+
+
+@styled
+def parallel_coordinates(
+    data: pd.DataFrame, m: int | None = None, *, k: int | None = None, max_k: int | None = None
+) -> Explorer:
+    """Choose how many of the most or least typical rows to draw, and the k (Section 6.7.3.2).
+
+    The rows are those of `rb.typical_rows`, the darkest the most extreme, over a grey sample of
+    all the rows. It starts with `m` (10) lines, the least typical if negative. The slider for k
+    starts at `k` (50) and ends at `max_k` (100), where there are rows enough.
+    """
+    columns, _ = measurements(data, None)
+    count, given = len(columns), len(as_frame(data))
+    max_k = min(100, count - 1) if max_k is None else max_k
+    density, heights = Density(columns, max_k), standardised(columns).to_numpy()
+    m = min(10, count) if m is None else m
+    k = min(50, max_k) if k is None else k
+    require_whole("k", k, 1, max_k)
+    lines_shown = len(density.extremes(m, k))
+    most = min(_MOST_LINES, count, max(_MOST_SEGMENTS // columns.shape[1], 10))
+
+    figure, ax = panels()
+    sample = np.random.default_rng(0).permutation(count)[:_BACKGROUND_LINES]
+    draw_lines(ax, heights[sample], len(sample), color="0.7")
+    lines = draw_lines(ax, heights[:1], 1, linewidth=1.4, animated=True)
+    draw_axes(ax, columns.columns)
+    pad = 0.04 * np.ptp(heights)
+    ax.set_ylim(heights.min() - pad, heights.max() + pad)
+    label_axes(ax, "", STANDARD_UNITS)
+
+    def update(kind: str, m: int, k: int) -> Values:
+        chosen = density.extremes(_KINDS[kind] * m, k)
+        lines.set_segments(list(segments(heights[chosen[::-1]])))
+        lines.set_color(by_rank(m).tolist())
+        labels = [*map(str, columns.index[chosen[:_MOST_LISTED]]), *["..."] * (m > _MOST_LISTED)]
+        return {"rows (most extreme first)": ", ".join(labels)}
+
+    return Explorer(
+        figure,
+        update,
+        note=rows_note(count, given - count) if given > count else "",
+        kind=choice("show", _KINDS, "most typical" if m > 0 else "least typical"),
+        m=whole("lines", 1, max(most, lines_shown), lines_shown),
+        k=whole("k", 1, max_k, k),
+    )

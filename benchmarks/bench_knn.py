@@ -66,9 +66,9 @@ def knn_letters():
 
 
 def choose_k():
-    """The leave-one-out error on bodyfat for k up to 50."""
+    """The leave-one-out error for k up to 50, on 60 rows of bodyfat so that the peer finishes."""
     fat = rb.load("bodyfat").rename(columns={"brozek": "y"})
-    return _choice(fat[["y", "age", "weight", "neck", "abdomen"]], LeaveOneOut())
+    return _choice(fat[["y", "age", "weight", "neck", "abdomen"]].head(60), LeaveOneOut())
 
 
 def choose_k_against_five_folds():

@@ -60,3 +60,8 @@ def test_bad_requests_are_refused(options, message):
 def test_groups_may_be_numbers_and_come_in_order():
     data = pd.DataFrame({"x": [0, 1, 9, 0, 8, 9], "g": [2, 2, 2, 1, 1, 1]}, index=list("abcdea"))
     assert rb.typical_rows(data, -1, k=1, by="g").tolist() == ["d", "c"]
+
+
+def test_a_column_of_names_is_refused_without_talk_of_a_formula():
+    with pytest.raises(ValueError, match=r"^The column 'model' .* make it the index\.$"):
+        rb.typical_rows(rb.load("mtcars"), 3, k=5)

@@ -9,7 +9,6 @@ from regbook.explore._controls import whole
 from regbook.explore._engine import Explorer, Values
 from regbook.explore._error_curves import ErrorCurves
 from regbook.formula import Design, design
-from regbook.formula.columns import read_column
 from regbook.formula.table import Table
 from regbook.models.choose_k import ChoiceOfK
 from regbook.models.distances import require_count
@@ -67,9 +66,7 @@ def _path_through_data(rows: Design) -> tuple[pd.Series, pd.DataFrame]:
     """Return the first numeric column, and new rows that run along it with the others fixed."""
     table, factors = Table(rows.data), rows.coding.levels
     names = {name: v not in factors for v in rows.formula.predictors for name in v.columns}
-    columns = {
-        name: pd.Series(read_column(table[name])[rows.complete], name=name) for name in names
-    }
+    columns = {n: pd.Series(v[rows.complete], name=n) for n, v in table.read(names).items()}
     x = next(
         (columns[n] for n, smooth in names.items() if smooth and columns[n].dtype == float), None
     )

@@ -7,7 +7,6 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from regbook.formula.columns import is_date
 from regbook.formula.tokens import quote
 from regbook.formula.values import Value
 
@@ -86,18 +85,17 @@ def _why_text(name: str, texts: list[str]) -> str:
     )
 
 
-def refuse_identifier(column: pd.Series, value: Value) -> None:
+def refuse_identifier(name: str, value: Value, is_date: bool) -> None:
     """Refuse a column that `.` swept in, if it names or dates the rows and measures nothing."""
-    if is_date(column):
+    if is_date:
         reason = "holds dates"
-    elif _ID_NAME.fullmatch(str(column.name)) or _tells_rows_apart(value):
+    elif _ID_NAME.fullmatch(name) or _tells_rows_apart(value):
         reason = "looks like a row number or an id"
     else:
         return
-    name = quote(column.name)
     raise ValueError(
-        f'The "." in the formula takes in column {column.name!r}, which {reason}. '
-        f'Leave it out with ". - {name}", or keep it with ". + {name}".'
+        f'The "." in the formula takes in column {name!r}, which {reason}. '
+        f'Leave it out with ". - {quote(name)}", or keep it with ". + {quote(name)}".'
     )
 
 

@@ -128,19 +128,19 @@ def _require_shape(formula: Formula, response: ResponseKind | None, allow_offset
 
 def _read_columns(table: Table, formula: Formula, outcome: list[Expression]) -> dict[str, Value]:
     names = dict.fromkeys(name for v in (*outcome, *formula.variables) for name in v.columns)
-    series = {name: table[name] for name in names}
+    columns = table.read(names)
     in_use = [*outcome, *formula.predictors, *formula.offsets]
     used = list(dict.fromkeys(name for variable in in_use for name in variable.columns))
     table.refuse_misreading(used)
-    columns = {name: read_column(column) for name, column in series.items()}
     declared = {name for variable in in_use for name in variable.factor_columns}
     for name in used:
         if isinstance(columns[name], pd.Categorical):
-            if name not in declared and series[name].dtype != "category":
+            if name not in declared and table.dtypes[name] != "category":
                 damage.refuse_misread_text(name, columns[name])
-            damage.refuse_two_spellings(series[name], columns[name])
+            damage.refuse_two_spellings(table[name], columns[name])
     for variable in formula.swept:
-        damage.refuse_identifier(series[variable.label], columns[variable.label])
+        name = variable.label
+        damage.refuse_identifier(name, columns[name], table.is_date(name))
     return columns
 
 

@@ -46,6 +46,9 @@ class Expression:
     columns: tuple[str, ...] = field(compare=False)
     tree: ast.expr = field(compare=False, repr=False)
 
+    def __hash__(self) -> int:
+        return hash(self.text)
+
     @classmethod
     def column(cls, name: str) -> Self:
         """Return the expression that is one column."""
@@ -81,6 +84,8 @@ class Expression:
     @property
     def factor_columns(self) -> set[str]:
         """The columns that this expression wraps in `factor()`."""
+        if isinstance(self.tree, ast.Name):
+            return set()
         return {
             getattr(node.args[0], "id", "")
             for node in ast.walk(self.tree)
@@ -90,6 +95,8 @@ class Expression:
 
     def evaluate(self, columns: Mapping[str, Value], memory: dict[str, State]) -> Value:
         """Compute the expression. `memory` keeps what `scale`, `poly` and their like learn."""
+        if isinstance(self.tree, ast.Name) and self.tree.id in columns:
+            return columns[self.tree.id]
         try:
             with np.errstate(all="ignore"):
                 return _evaluate(self.tree, columns, memory)

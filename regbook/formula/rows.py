@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from regbook.formula.coding import Coding
-from regbook.formula.columns import read_column
 from regbook.formula.damage import refuse_misread_text
 from regbook.formula.expressions import Expression
 from regbook.formula.functions import State
@@ -45,7 +44,7 @@ class Rows:
         matrix = self.coding.matrix(self.values, len(self))
         return pd.DataFrame(matrix, self.index, self.coding.columns, copy=False)
 
-    @property
+    @cached_property
     def predictors(self) -> pd.DataFrame:
         """The design matrix without the intercept."""
         return self.x.iloc[:, int(self.coding.formula.intercept) :]
@@ -96,7 +95,7 @@ def evaluate(
     complete = np.ones(len(index), bool)
     undefined = {}
     for variable, value in values.items():
-        if np.shape(value)[:1] != index.shape:
+        if np.shape(value)[:1] != complete.shape:
             raise ValueError(f"{variable.label!r} must give one value for each row of the data.")
         if not isinstance(value, np.ndarray):
             complete &= ~is_missing(value)
@@ -119,7 +118,7 @@ def encode(coding: Coding, new: Any) -> Rows:
     """Treat new rows as the fitted ones were treated. A level not seen then is refused."""
     table = Table(new)
     variables = [*coding.formula.predictors, *coding.formula.offsets]
-    columns = {name: read_column(table[name]) for v in variables for name in v.columns}
+    columns = table.read(name for variable in variables for name in variable.columns)
     for name, column in columns.items():
         if isinstance(column, pd.Categorical) and name not in coding.text:
             columns[name] = _as_fitted_numbers(name, column)

@@ -3,14 +3,17 @@
 import difflib
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from regbook.formula.columns import is_date, read_column
 from regbook.formula.tokens import quote
+from regbook.formula.values import Value
 
+_SHORT = 20_000  # With fewer rows, fetching a column from pandas costs more than copying it.
 _UNNAMED = re.compile(r"Unnamed: \d+")
 _TOTAL = re.compile(r"\s*(grand )?(totals?|sum)\W*", re.IGNORECASE)
 
@@ -34,16 +37,34 @@ class Table:
 
     def __init__(self, data: Any) -> None:
         self.frame = as_frame(data)
-        self.names = [str(name) for name in self.frame.columns]
+        self.names = [str(name) for name in self.frame.columns.tolist()]
+        self.dtypes = dict(zip(self.names, self.frame.dtypes.tolist(), strict=True))
         self._counts = Counter(self.names)
         self._places = {name: place for place, name in enumerate(self.names)}
 
     def __getitem__(self, name: str) -> pd.Series:
+        return self.frame.iloc[:, self._place(name)].rename(name)
+
+    def read(self, names: Iterable[str]) -> dict[str, Value]:
+        """Read the named columns, as `read_column` does."""
+        places = {name: self._place(name) for name in names}
+        together = {}
+        if len(self.frame) < _SHORT:
+            plain = {n: p for n, p in places.items() if self.dtypes[n] in (np.float64, np.int64)}
+            numbers = self.frame.take(list(plain.values()), axis=1).to_numpy(float)
+            together = dict(zip(plain, np.ascontiguousarray(numbers.T), strict=True))
+        return {n: together[n] if n in together else read_column(self[n]) for n in places}
+
+    def _place(self, name: str) -> int:
         if name not in self._places:
             raise ValueError(f"The data has no column {name!r}. {self._why_absent(name)}")
         if self._counts[name] > 1:
             raise ValueError(f"The data has several columns named {name!r}. Rename or drop some.")
-        return self.frame.iloc[:, self._places[name]].rename(name)
+        return self._places[name]
+
+    def is_date(self, name: str) -> bool:
+        """Tell whether a column holds dates."""
+        return self.dtypes[name].kind in "MO" and is_date(self[name])
 
     def filled_names(self) -> list[str]:
         """Return the names, less the empty columns that trailing separators leave."""
@@ -86,10 +107,10 @@ class Table:
 
     def _refuse_shifted_columns(self) -> None:
         """Given rows one field longer than the header, pandas makes the first field the index."""
-        index, last = self.frame.index, self.frame.iloc[:, -1]
-        if index.name or _UNNAMED.fullmatch(self.names[-1]) or last.iloc[:1].notna().any():
+        index = self.frame.index
+        if index.name or index.equals(pd.RangeIndex(len(index))):
             return
-        if last.isna().all() and not index.equals(pd.RangeIndex(len(index))):
+        if not _UNNAMED.fullmatch(self.names[-1]) and self.frame.iloc[:, -1].isna().all():
             raise ValueError(
                 f"The last column, {self.names[-1]!r}, is empty. If each row of the file ends with "
                 "a separator, every column has moved one place: read it with "
@@ -97,7 +118,9 @@ class Table:
             )
 
     def _refuse_total_row(self, used: list[str]) -> None:
-        last = self.frame.iloc[-1]
+        last = (
+            self.frame.iat[-1, self._places[n]] for n, t in self.dtypes.items() if t.kind == "O"
+        )
         if not any(isinstance(cell, str) and _TOTAL.fullmatch(cell) for cell in last):
             return
         for name in used:

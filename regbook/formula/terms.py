@@ -67,6 +67,8 @@ def expand(right_side: str, dot: list[int]) -> tuple[list[tuple[int, ...]], bool
     Return the terms in R's order, each a tuple of variable numbers, and whether there is an
     intercept.
     """
+    if right_side == ".":  # The commonest wide formula needs no algebra.
+        return [(number,) for number in dot], True
     context = {"__formulaic_variables_available__": [f"v{number}" for number in dot]}
     expanded: Any = _PARSER.get_terms(right_side, context=context)
     terms = [

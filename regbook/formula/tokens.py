@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 _NAME = r"(?:[^\W\d]|\.(?!\d))[\w.]*"
+_PLAIN = re.compile(_NAME)
 _TOKEN = re.compile(
     rf"""
       (?P<quoted>`(?:[^`\\]|\\.)+`)
@@ -50,6 +51,6 @@ def tokenize(source: str) -> list[Token]:
 def quote(column: object) -> str:
     """Write a column's name as a formula needs it, between backticks unless it is a plain name."""
     name = str(column)
-    if re.fullmatch(_NAME, name) and name != "." and name not in CONSTANTS:
+    if _PLAIN.fullmatch(name) and name != "." and name not in CONSTANTS:
         return name
     return "`" + re.sub(r"([`\\])", r"\\\1", name) + "`"

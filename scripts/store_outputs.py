@@ -7,11 +7,14 @@ check or output on stderr.
 import argparse
 import hashlib
 import sys
+from base64 import b64decode, b64encode
 from collections import Counter
+from io import BytesIO
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
+from PIL import Image
 
 from regbook.book import CELL_SECONDS
 from regbook.book.running import Run, execute, outputs_of, read_cleared
@@ -34,7 +37,17 @@ def tidy(notebook: NotebookNode) -> None:
         cell.id = hashlib.sha256(f"{repeats[cell.source]} {cell.source}".encode()).hexdigest()[:8]
         cell.metadata.pop("execution", None)
     for output in outputs_of(notebook):
-        output.get("data", {}).pop(WIDGET_VIEW, None)
+        data = output.get("data", {})
+        data.pop(WIDGET_VIEW, None)
+        if "image/png" in data:
+            data["image/png"] = with_palette(data["image/png"])
+
+
+def with_palette(encoded: str) -> str:
+    """Store a picture in 256 colours, which takes a third of the room."""
+    picture, file = Image.open(BytesIO(b64decode(encoded))).convert("RGB"), BytesIO()
+    picture.quantize(256, Image.Quantize.MAXCOVERAGE).save(file, "png", optimize=True)
+    return b64encode(file.getvalue()).decode()
 
 
 def describe_cell(run: Run, number: int) -> str:

@@ -5,6 +5,7 @@ from .book.checking import check as check
 from .book.r_random import RRandom as RRandom
 from .datastore.catalogue import datasets as datasets
 from .datastore.loading import load as load
+from .exercises.marking import check_answer as check_answer
 from .models.boosting import boost as boost
 from .models.choose_cp import choose_cp as choose_cp
 from .models.choose_k import choose_k as choose_k

@@ -46,7 +46,7 @@ def check(id: str, values: Any) -> None:
 
 def _numbers(values: Any, result: Result) -> list[float | None]:
     """Return one number, or None for a missing one, for each row of the result."""
-    flat, size = list(_flattened(values)), len(result.rows)
+    flat, size = list(flattened(values)), len(result.rows)
     numbers = [_number(value) for value in flat[: size + 1]]
     if len(flat) != size:
         span = f"{result.rows[0].item} to {result.rows[-1].item}"
@@ -55,12 +55,13 @@ def _numbers(values: Any, result: Result) -> list[float | None]:
     return numbers
 
 
-def _flattened(values: Any) -> Iterator[Any]:
+def flattened(values: Any) -> Iterator[Any]:
+    """Yield the entries of nested lists, arrays and tables, row by row."""
     if hasattr(values, "__array__") and not isinstance(values, np.generic | type):
         values = list(np.asarray(values).flat)
     if isinstance(values, list | tuple | range | ValuesView):
         for value in values:
-            yield from _flattened(value)
+            yield from flattened(value)
     else:
         yield values
 

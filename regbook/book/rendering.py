@@ -55,11 +55,18 @@ def as_html(comparison: Comparison) -> str:
         _escaped(comparison.verdict),
     ]
     aside, cause = _notes_html(comparison)
+    return with_rule(
+        f"<div>{head[0]}&nbsp; {' &emsp;'.join(head[1:])}{aside}</div>"
+        f"{_table_html(_table(comparison))}{cause}",
+        colour,
+    )
+
+
+def with_rule(html: str, colour: str) -> str:
+    """Set HTML beside a coloured rule."""
     return (
         f'<div style="border-left:3px solid {colour};padding:1px 0 1px .7em;margin:2px 0;'
-        'line-height:1.5;font-variant-numeric:tabular-nums">'
-        f"<div>{head[0]}&nbsp; {' &emsp;'.join(head[1:])}{aside}</div>"
-        f"{_table_html(_table(comparison))}{cause}</div>"
+        f'line-height:1.5;font-variant-numeric:tabular-nums">{html}</div>'
     )
 
 

@@ -1,0 +1,1 @@
+"""The checks of the exercises: reference answers, and trials of the functions asked for."""

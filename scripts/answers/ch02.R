@@ -1,0 +1,44 @@
+source("scripts/answers/common.R")
+
+interval <- function(estimate, se) estimate + c(-1.96, 1.96) * se
+combination <- function(fit, a) interval(sum(a * coef(fit)), sqrt(c(a %*% vcov(fit) %*% a)))
+
+census <- transform(load_data("census"), ms = educ == 14, phd = educ == 16, fem = sex - 1)
+graduates <- subset(census, educ >= 13)
+additive <- wageinc ~ age + I(age^2) + wkswrkd + ms + phd + fem
+crossed <- update(additive, . ~ . + ms:fem + phd:fem)
+fem <- c(0, 0, 0, 0, 0, 0, 1)
+masters <- c(fem, 1, 0)
+pay <- lm(crossed, graduates)
+se <- sqrt(diag(vcov(pay)))
+gap <- sum(masters * coef(pay))
+
+days <- transform(load_data("bikeshare"), clearday = weathersit == 1)
+riders <- lm(registered ~ temp + I(temp^2) + workingday + clearday + yr, days)
+pooled <- lm(registered ~ yr, days)
+
+at_50 <- function(sex) {
+  predict(lm(wageinc ~ age, census[census$sex == sex, ]), data.frame(age = 50), se.fit = TRUE)
+}
+men <- at_50(1)
+women <- at_50(2)
+difference <- men$fit - women$fit
+
+all_rows <- "That is the interval from all the rows. Keep only the degree holders."
+ends <- "the lower and upper ends of the interval"
+write_answers(2, list(
+  `2.1a` = answer(ends, combination(lm(additive, graduates), fem), relative = 5e-4, slips = setNames(
+    list(combination(lm(additive, census), fem)), all_rows
+  )),
+  `2.1b` = answer(ends, combination(pay, masters), relative = 5e-4, slips = setNames(
+    list(combination(lm(crossed, census), masters), interval(gap, sqrt(sum(se[7:8]^2))), interval(gap, sum(se[7:8]))),
+    c(all_rows, "The two estimates are correlated: include their covariance.", "Standard errors do not add.")
+  )),
+  `2.2` = answer(ends, combination(riders, c(0, 0, 0, 0, 0, 1)), relative = 5e-4, slips = list(
+    "Keep the other predictors in the model." = combination(pooled, c(0, 1))
+  )),
+  `2.5` = answer(ends, interval(difference, sqrt(men$se.fit^2 + women$se.fit^2)), relative = 5e-4, slips = list(
+    "Variances add, and standard errors do not." = interval(difference, men$se.fit + women$se.fit),
+    "The variance of a difference is the sum of the variances." = interval(difference, sqrt(women$se.fit^2 - men$se.fit^2))
+  ))
+))

@@ -1,0 +1,24 @@
+# What the chapters' scripts share. Run each from the project's root, with regbook installed:
+#   Rscript scripts/answers/ch01.R
+
+Sys.unsetenv("LD_LIBRARY_PATH")  # R sets it, and Python would then load the wrong libraries.
+
+load_data <- function(name) {
+  path <- tempfile(fileext = ".csv")
+  code <- "import sys, regbook; regbook.load(sys.argv[1]).to_csv(sys.argv[2], index=False)"
+  stopifnot(system2("python", shQuote(c("-c", code, name, path))) == 0)
+  read.csv(path, na.strings = "")
+}
+
+# The fields of a Trial (regbook/exercises/trials.py). `slips` is a list named by its advice.
+answer <- function(wanted, expected, slips = list(), ...) {
+  plain <- function(x) unname(if (is.matrix(x)) c(t(x)) else c(x))
+  fields <- list(wanted = wanted, expected = plain(expected), ...)
+  if (length(slips)) fields$slips <- lapply(slips, plain)
+  fields
+}
+
+write_answers <- function(chapter, answers) {
+  path <- sprintf("data/answers/ch%02d.json", chapter)
+  jsonlite::write_json(answers, path, auto_unbox = TRUE, digits = I(9), na = "null", pretty = TRUE)
+}

@@ -142,7 +142,7 @@ def _draw_data(ax: Axes, curve: Curve, rows: Design) -> Callable[[np.ndarray], A
 
 
 def _draw_map(ax: Axes, best: NonlinearFit, limits: np.ndarray) -> None:
-    across, up = (np.linspace(*ends, 60) for ends in limits)
+    across, up = (np.linspace(low, high, 60) for low, high in limits)
     others = best.params.to_numpy()[2:]
     points = (np.array([first, second, *others]) for second, first in product(up, across))
     squares = np.ma.masked_invalid([_squares(best.curve, best.design, point) for point in points])
@@ -151,4 +151,4 @@ def _draw_map(ax: Axes, best: NonlinearFit, limits: np.ndarray) -> None:
     ax.contour(across, up, heights, levels, colors=GREY, linewidths=0.6)
     ax.plot(*best.params.iloc[:2], "x", color=RED, markersize=11, markeredgewidth=2)
     ax.set(xlim=limits[0], ylim=limits[1])
-    label_axes(ax, *best.curve.names[:2], "Sum of squares, lowest at the cross")
+    label_axes(ax, best.curve.names[0], best.curve.names[1], "Sum of squares, lowest at the cross")

@@ -80,7 +80,13 @@ class Curve:
         return {"pi": np.float64(np.pi)} | columns | dict(zip(self.names, params, strict=True))
 
     def _value(self, node: ast.expr, scope: dict[str, Any]) -> np.ndarray:
-        return as_number(replace(self.expression, tree=node).evaluate(scope, self._memory))
+        value = replace(self.expression, tree=node).evaluate(scope, self._memory)
+        if isinstance(value, pd.Categorical | str) or np.ndim(value) > 1:
+            raise ValueError(
+                f"Each part of {self.expression.text!r} must be one number for each row. For a "
+                "column of text, use a comparison, as in b * (group == 'a')."
+            )
+        return as_number(value)
 
     def _slopes(self, node: ast.expr, scope: dict[str, Any]) -> dict[str, Any]:
         """Apply the chain rule. The result leaves out the parameters that `node` does not use."""

@@ -169,6 +169,8 @@ class GeneralizedFit(CoefficientFit):
             ways = -np.log1p(trials) - special.betaln(trials * y + 1, trials * (1 - y) + 1)
             perfect = ways - trials * (special.entr(y) + special.entr(1 - y))
             return float(perfect.sum() - self.deviance / 2)
+        if self.deviance == 0 and not self._rules.discrete:
+            return np.inf
         if self.family == "gaussian":
             spread = np.log(2 * np.pi * self.deviance / self.nobs / weights)
             return float(-np.sum(spread + 1) / 2)

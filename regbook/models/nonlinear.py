@@ -61,7 +61,7 @@ class NonlinearFit(CoefficientFit):
         def slopes(params: np.ndarray) -> np.ndarray:
             return root[:, None] * curve.jacobian(params, design)
 
-        limits = {"ftol": 1e-15, "xtol": 1e-15, "gtol": 1e-15, "max_nfev": _MOST_TRIALS}
+        limits = {"ftol": 1e-13, "xtol": 1e-15, "gtol": 1e-15, "max_nfev": _MOST_TRIALS}
         with np.errstate(all="ignore"):
             self.library = found = optimize.least_squares(
                 misses, curve.start, slopes, method="lm", x_scale="jac", **limits
@@ -89,8 +89,7 @@ def _require_start(curve: Curve, design: Design) -> None:
     rows, width = len(design), len(curve.names)
     if rows <= width:
         raise ValueError(
-            f"The formula has {width} parameters, and the data only {rows:,} complete rows. "
-            "It needs more rows than parameters."
+            f"A fit needs more complete rows than parameters; got {rows:,} against {width}."
         )
     require_memory(48 * rows * width, f"A fit to {rows:,} rows", "Use a sample of them.")
     slopes = curve.jacobian(curve.start, design)

@@ -130,7 +130,9 @@ class Likelihood:
         return bool(np.sum(change[chasing] ** 2) > 0.01 * np.sum(change**2))
 
     def _at_edge(self) -> np.ndarray:
-        return (self.y == self.family.low) | (self.y == self.family.high)
+        """Mark the rows whose response no mean can equal."""
+        low = self.family.low if self.family.link == "identity" else 0
+        return (self.y == low) | (self.y == self.family.high)
 
     def _refuse_edge(self, point: Point) -> None:
         family = self.family

@@ -16,7 +16,7 @@ __all__ = ["confusion", "roc"]
 
 
 def confusion(actual: Any, predicted: Any) -> pd.DataFrame:
-    """Count each pair of actual and predicted class: R's `table(actual, predicted)` (5.9.1).
+    """Count each pair of actual and predicted class: R's `table(actual, predicted)` (5.9.3).
 
     The table is square, so its diagonal holds the right guesses. True and false count as 1 and 0
     beside numbers. Two Series must have the same index, and nothing may be missing.

@@ -76,6 +76,7 @@ def test_complete_separation_is_refused(link, rows):
         ("Diab", "binomial", "probit"),
         ("Diab", "quasibinomial", "cloglog"),
         ("NPreg", "poisson", "log"),
+        ("NPreg", "gaussian", "log"),
         ("NPreg", "negative_binomial", "log"),
     ],
 )

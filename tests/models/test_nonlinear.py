@@ -85,6 +85,8 @@ def test_an_unfinished_fit_is_refused(monkeypatch):
         ("mpg ~ a / (wt * b)", START, "infinite or undefined"),
         ("mpg ~ a * b * wt", {"a": 1, "b": 1}, "no effect of its own"),
         ("mpg ~ mean(a * wt)", {"a": 1}, "no derivative"),
+        ("mpg ~ a * factor(am)", {"a": 1}, "one number for each row"),
+        ("mpg ~ a * poly(wt, 2)", {"a": 1}, "one number for each row"),
         ("mpg ~ a * mpg", {"a": 1}, "both sides"),
         ("a * wt", {"a": 1}, "one"),
         ("~ a * wt", {"a": 1}, "Name the response"),

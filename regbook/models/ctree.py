@@ -1,5 +1,7 @@
 """The tree that splits, and stops, by significance tests."""
 
+import math
+
 import numpy as np
 import pandas as pd
 from scipy import special
@@ -13,6 +15,8 @@ from regbook.models.tree_splits import TIE, Split, Target, best_cuts, best_subse
 __all__ = ["ctree"]
 
 _PREDICTORS_TRIED = 2
+_LEAST_SHARE = 0.01
+_VANISHING = 1.5e-154  # As in partykit, p-values below this tie, and the larger statistic wins.
 
 
 def ctree(
@@ -29,8 +33,8 @@ def ctree(
     At each node every predictor is tested for association with the response, by referring
     (n - 1) R² to chi-square. The node is split if the least p-value, adjusted to 1 - (1 - p)ᵐ for
     the m predictors that vary there, is below `alpha`. That predictor is cut where the two sides
-    differ most by the same test; if it has no cut that leaves `min_leaf` rows on each side, the
-    runner-up is tried. Nothing is pruned. A cut lies at an observed value, not midway.
+    differ most by the same test; if it has no cut that leaves `min_leaf` rows and 1% of the node
+    on each side, the runner-up is tried. Nothing is pruned. A cut lies at an observed value.
 
     Nodes are numbered as in `tree`, which also explains the other options and factors.
 
@@ -51,13 +55,14 @@ class _Tester(Grower):
 
     def choose(self, node: Node, rows: np.ndarray, order: np.ndarray) -> Split | None:
         target = self.target(node, rows)
+        least = max(self.min_leaf, math.ceil(_LEAST_SHARE * node.size))
         for column in self._significant(rows, target)[:_PREDICTORS_TRIED].tolist():
             if self.is_factor[column]:
-                gain, split = best_subset(column, self.codes(column, rows), target, self.min_leaf)
+                gain, split = best_subset(column, self.codes(column, rows), target, least)
             else:
                 ranked = order[np.count_nonzero(~self.is_factor[:column])]
                 values = self.x[column]
-                (gain,), (below,) = best_cuts(values[None], ranked[None], target, self.min_leaf)
+                (gain,), (below,) = best_cuts(values[None], ranked[None], target, least)
                 split = Split(column, float(values[ranked[below - 1]]), inclusive=True)
             if gain > TIE:
                 return split
@@ -69,9 +74,9 @@ class _Tester(Grower):
         tested = np.flatnonzero(df)
         statistic, df = (len(rows) - 1) * explained[tested], df[tested] * target.dimension
         p = special.chdtrc(df, statistic)
-        # Where p-values underflow to 0, Wilson and Hilferty's normal score still ranks them.
-        score = (np.cbrt(statistic / df) - 1 + 2 / (9 * df)) * np.sqrt(4.5 * df)
-        ranking = np.lexsort((-score.round(9), p.astype(np.float32)))
+        # Single precision keeps rounding error from breaking a tie.
+        keys = np.array([-statistic, np.log(np.maximum(p, _VANISHING))], np.float32)
+        ranking = np.lexsort(keys)
         passes = 1 - (1 - p[ranking]) ** len(tested) < self.alpha
         return tested[ranking[passes]]
 

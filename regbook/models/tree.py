@@ -1,9 +1,9 @@
 """Classification and regression trees, grown and pruned by rpart's rules."""
 
-import heapq
 from dataclasses import replace
 from functools import cached_property
 from numbers import Real
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -34,11 +34,13 @@ def tree(
 
         risk of the leaves + cp × risk of the root × number of splits,
 
-    where risk is the sum of squares, or the number of rows misclassified. A response of text,
-    true/false or `factor(y)` makes a classifier; a tied leaf predicts the earliest class.
+    where risk is the sum of squares, or the number of rows misclassified. It takes rpart's
+    shortcuts, which now and then miss the exact minimum, so that R and this give the same tree.
 
-    A factor, ordered or not, is split into two sets of levels. A level that none of a node's rows
-    had goes with the larger set. Unlike rpart, this leaves out rows with a missing predictor.
+    A response of text, true/false or `factor(y)` makes a classifier; a tied leaf predicts the
+    earliest class. A factor, ordered or not, is split into two sets of levels. A level that none
+    of a node's rows had goes with the larger set. Unlike rpart, this has no surrogate splits: rows
+    with a missing predictor are left out and counted.
 
     >>> tree("Species ~ .", rb.load("iris")).nodes["rule"].tolist()[1:3]
     ['Petal.Length < 2.45', 'Petal.Length ≥ 2.45']
@@ -58,15 +60,16 @@ def fit_tree(
     """Grow and prune the tree for a design."""
     grower = _Cart(rows, min_split, min_leaf, max_depth)
     grower.charge = _checked_cp(cp, 0) * grower.leaf(np.arange(len(rows))).risk
-    return PrunedTree(rows, grower.grow(), cp)
+    grown = grower.grow()
+    return PrunedTree(rows, grown, _critical_cp(grown, cp), cp)
 
 
 class PrunedTree(TreeFit):
     """A tree pruned at `cp`. `critical_cp` gives, for each inner node, the cp that cuts it off."""
 
-    def __init__(self, design: Design, grown: Nodes, cp: float) -> None:
+    def __init__(self, design: Design, grown: Nodes, critical: dict[int, float], cp: float) -> None:
         self.cp = float(cp)
-        self.critical_cp = {k: v for k, v in _critical_cp(grown).items() if survives(v, cp)}
+        self.critical_cp = {k: v for k, v in critical.items() if survives(v, cp)}
         kept = {
             number: node if number in self.critical_cp else replace(node, split=None)
             for number, node in grown.items()
@@ -76,8 +79,8 @@ class PrunedTree(TreeFit):
         self.title = f"{'Regression' if self.classes is None else 'Classification'} tree"
 
     def prune(self, cp: float) -> "PrunedTree":
-        """Return the smaller tree that a larger `cp` gives, without growing it again."""
-        return PrunedTree(self.design, self.structure, _checked_cp(cp, self.cp))
+        """Cut the tree back to a larger `cp`, without growing it again: rpart's `prune`."""
+        return PrunedTree(self.design, self.structure, self.critical_cp, _checked_cp(cp, self.cp))
 
     @cached_property
     def cp_table(self) -> pd.DataFrame:
@@ -140,28 +143,53 @@ def _fall(nodes: Nodes, number: int) -> float:
     return nodes[number].risk - nodes[2 * number].risk - nodes[2 * number + 1].risk
 
 
-def _critical_cp(nodes: Nodes) -> dict[int, float]:
-    """Find the cp at which each split is pruned.
+class _Branch(NamedTuple):
+    """What is kept below a node: the risk of its leaves, its splits, and their mean gain."""
 
-    A split that gains little may be paid for by better ones below it. So, working upwards, each
-    split joins with the best groups below it for as long as that raises their mean gain.
-    """
-    inner = [number for number, node in nodes.items() if node.split]
-    groups: dict[int, list[tuple[float, int]]] = {}  # Heaps of (-mean gain, number of splits).
-    means = {}
-    for number in reversed(inner):
-        below = groups.pop(2 * number, []) + groups.pop(2 * number + 1, [])
-        heapq.heapify(below)
-        total, count = _fall(nodes, number), 1
-        while below and -below[0][0] > total / count:
-            negated, size = heapq.heappop(below)
-            total, count = total - negated * size, count + size
-        means[number] = total / count
-        groups[number] = [*below, (-total / count, count)]
+    risk: float
+    splits: int = 0
+    worth: float = 0.0
+
+
+def _critical_cp(nodes: Nodes, cp: float) -> dict[int, float]:
+    """Find the cp at which each split is pruned. No split outlives its parent."""
+    worths: dict[int, float] = {}
+    _appraise(nodes, 1, nodes[1].risk, cp * nodes[1].risk, worths)
     critical: dict[int, float] = {}
-    for number in inner:
-        critical[number] = min(means[number] / nodes[1].risk, critical.get(number // 2, np.inf))
+    for number in sorted(worths):
+        above = np.inf if number == 1 else critical.get(number // 2, 0)
+        critical[number] = min(worths[number] / nodes[1].risk, above)
     return critical
+
+
+def _appraise(
+    nodes: Nodes, number: int, ceiling: float, charge: float, worths: dict[int, float]
+) -> _Branch:
+    """Record in `worths` the mean gain of the splits in each branch that pays its `charge`.
+
+    A weak split may be paid for by strong ones below it, so a child's branch is counted in unless
+    it would lower the mean. `ceiling` is rpart's estimate of the most that the node can be worth.
+    """
+    risk, children = nodes[number].risk, (2 * number, 2 * number + 1)
+    if not nodes[number].split or min(risk, ceiling) <= charge:
+        return _Branch(risk)
+    first = _appraise(nodes, children[0], min(risk, ceiling) - charge, charge, worths)
+    hope = max((risk - first.risk) / (first.splits + 1), risk - nodes[children[0]].risk)
+    second = _appraise(nodes, children[1], min(hope, ceiling) - charge, charge, worths)
+    parts = dict(zip(children, (first, second), strict=True))
+
+    def joined() -> _Branch:
+        left = sum(part.risk for part in parts.values())
+        splits = sum(part.splits for part in parts.values()) + 1
+        return _Branch(left, splits, (risk - left) / splits)
+
+    for child in sorted(parts, key=lambda child: parts[child].worth):
+        if parts[child].worth < joined().worth:
+            parts[child] = _Branch(nodes[child].risk)
+    if joined().worth <= charge:
+        return _Branch(risk)
+    worths[number] = joined().worth
+    return joined()
 
 
 def _checked_cp(cp: float, least: float) -> float:

@@ -1,5 +1,6 @@
 """A fitted tree, however it was grown."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -103,7 +104,7 @@ class TreeFit(Fit):
             if len(self.classes) <= 6:
                 table = pd.concat([table, self.class_shares.loc[shown.index].round(3)], axis=1)
         labels = [
-            "\xa0" * 3 * (number.bit_length() - 1) + f"{number}) {rule}" + " *" * leaf
+            "│  " * (number.bit_length() - 1) + f"{number}) {rule}" + " *" * leaf
             for number, rule, leaf in shown[["rule", "leaf"]].itertuples()
         ]
         return _Outline(plain.title, table.set_axis(labels), [*plain.notes, *notes])
@@ -138,9 +139,4 @@ class _Outline(Summary):
     """A summary whose row labels stand to the left, so that their indents show."""
 
     def _repr_html_(self) -> str:
-        return (
-            super()
-            ._repr_html_()
-            .replace("<th>\xa0", '<th style="text-align:left">\xa0')
-            .replace("<th>1) ", '<th style="text-align:left">1) ')
-        )
+        return re.sub(r"(<tr>\s*<th)>", r'\1 style="text-align:left">', super()._repr_html_())

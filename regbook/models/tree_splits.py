@@ -147,8 +147,8 @@ def best_subset(
 ) -> tuple[float, Split]:
     """Find the best way to part a factor's levels in two, and its gain.
 
-    For numbers or two classes only cuts in the order of the levels' means are tried, since the
-    best of all subsets is one of those. For more classes every subset is tried.
+    For numbers or two classes only cuts in the order of the levels' means are tried, as in
+    rpart: `min_leaf` aside, the best of all subsets is one of those. For more classes all are.
     """
     counts = np.bincount(codes)
     present = np.flatnonzero(counts)

@@ -1,0 +1,123 @@
+"""The number of trees in a random forest."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+from regbook.arguments import require_whole
+from regbook.explore._canvas import panels, styled
+from regbook.explore._controls import whole
+from regbook.explore._engine import Explorer, Values
+from regbook.explore._error_curves import ErrorCurves
+from regbook.formula import Design, design
+from regbook.formula.limits import require_memory
+from regbook.models.fit import dropped_note
+from regbook.plot._partition import spans_plane
+from regbook.plot._regions import Plane
+from regbook.progress import progress
+
+__all__ = ["forest"]
+
+_BATCH = 10  # Trees are grown this many at a time, and let go once they have voted.
+
+
+@styled
+def forest(
+    formula: str, data: pd.DataFrame, *, trees: int = 1, max_trees: int = 200, seed: int = 0
+) -> Explorer:
+    """Slide the number of trees in a random forest, and watch its error settle (Section 10.5).
+
+    The forest is scikit-learn's, with `random_state=seed`. As in R's `randomForest`, each split
+    tries √p predictors for classes and p/3 for numbers; factors enter as dummies. Out-of-bag error
+    counts the rows that some tree has left out. For classes on two numeric columns the regions are
+    shown too, paler where the vote is closer.
+    """
+    require_whole("trees", trees, 1, require_whole("max_trees", max_trees, 2, 1000))
+    rows = design(formula, data, response="either")
+    if len(rows) < 10 or rows.predictors.empty:
+        raise ValueError(f"A forest needs a predictor and 10 rows; got {formula!r} on {len(rows)}.")
+    plane = Plane(rows, cells=110) if rows.classes is not None and spans_plane(rows) else None
+    tally = _Tally(rows, plane)
+    for member, sample in progress(_grow(rows, max_trees, seed), label="Trees", total=max_trees):
+        tally.add(member, sample)
+    errors = pd.DataFrame(tally.errors, range(1, max_trees + 1), ["training", "out-of-bag"])
+
+    figure, axes = panels(2 if plane else 1, height=3.8, squeeze=False)
+    measure = "mean squared error" if rows.classes is None else "share misclassified"
+    curves = ErrorCurves(axes[0, -1], errors, "trees", measure)
+    if plane:
+        plane.draw_rows(axes[0, 0])
+        image = plane.draw_regions(axes[0, 0], np.zeros(len(plane.grid), int), animated=True)
+
+    def update(trees: int) -> Values:
+        if plane:
+            image.set_data(tally.pictures[trees - 1])
+        numbers = {name: v for name, v in curves.mark(trees).items() if name.endswith("error")}
+        return numbers | {"rows with an out-of-bag vote": tally.judged[trees - 1]}
+
+    slider = whole("trees", 1, max_trees, trees)
+    return Explorer(figure, update, note=dropped_note(rows), trees=slider)
+
+
+def _grow(rows: Design, count: int, seed: int) -> Iterator[tuple[Any, np.ndarray]]:
+    """Yield each tree with its bootstrap sample. The batches share one stream of seeds."""
+    options = {"random_state": np.random.RandomState(seed), "n_jobs": -1 if len(rows) > 2000 else 1}
+    for done in range(0, count, _BATCH):
+        size = min(_BATCH, count - done)
+        if rows.classes is None:
+            batch = RandomForestRegressor(size, max_features=1 / 3, min_samples_split=6, **options)
+        else:
+            batch = RandomForestClassifier(size, **options)
+        batch.fit(_standardised(rows, rows.predictors), _response(rows))
+        yield from zip(batch.estimators_, batch.estimators_samples_, strict=True)
+
+
+def _response(rows: Design) -> np.ndarray:
+    return (rows.y if rows.classes is None else rows.y.cat.codes).to_numpy()
+
+
+def _standardised(rows: Design, points: pd.DataFrame) -> np.ndarray:
+    """scikit-learn's trees work in single precision, which blurs values in extreme units."""
+    x = rows.predictors
+    return ((points - x.mean()) / x.std().replace(0, 1)).to_numpy(np.float32)
+
+
+class _Tally:
+    """The running votes, and after each tree the errors, the rows judged and the picture."""
+
+    def __init__(self, rows: Design, plane: Plane | None) -> None:
+        self._plane, self._y, self._is_number = plane, _response(rows), rows.classes is None
+        points = pd.concat([rows.predictors, *([plane.grid] if plane else [])])
+        self._points = _standardised(rows, points)
+        width = 1 if rows.classes is None else len(rows.classes)
+        require_memory(32 * len(points) * width, "The table of votes", "Use fewer rows.")
+        self._votes = np.zeros((len(points), width))
+        self._out_of_bag, self._voters = np.zeros((len(rows), width)), np.zeros(len(rows))
+        self.errors: list[tuple[float, float]] = []
+        self.judged: list[int] = []
+        self.pictures: list[np.ndarray] = []
+
+    def add(self, member: Any, sample: np.ndarray) -> None:
+        count, grown = len(self._y), len(self.errors) + 1
+        predict = member.predict if self._is_number else member.predict_proba
+        votes = predict(self._points).reshape(self._votes.shape)
+        left_out = np.bincount(sample, minlength=count) == 0
+        self._votes += votes
+        self._out_of_bag += votes[:count] * left_out[:, None]
+        self._voters += left_out
+        judged = self._voters > 0
+        held_out = self._error(self._out_of_bag[judged] / self._voters[judged, None], judged)
+        self.errors.append((self._error(self._votes[:count] / grown, slice(None)), held_out))
+        self.judged.append(int(judged.sum()))
+        if self._plane:
+            shares = self._votes[count:] / grown
+            picture = self._plane.picture(shares.argmax(axis=1))
+            picture[..., 3] = (75 * shares.max(axis=1) ** 2).reshape(picture.shape[:2])
+            self.pictures.append(picture)
+
+    def _error(self, means: np.ndarray, rows: Any) -> float:
+        y = self._y[rows]
+        return float(np.mean((means[:, 0] - y) ** 2 if self._is_number else means.argmax(1) != y))

@@ -1,0 +1,80 @@
+"""How far to prune a tree."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+
+from regbook.arguments import require_share
+from regbook.explore._canvas import panels, styled
+from regbook.explore._controls import logarithmic, require_reachable
+from regbook.explore._engine import Explorer, Values
+from regbook.models.choose_cp import ChoiceOfCp, choose_cp
+from regbook.models.fit import dropped_note
+from regbook.models.tree import survives
+from regbook.plot._partition import Partition, spans_plane
+from regbook.plot._style import GREEN, GREY, RED, label_axes
+from regbook.plot._tree import FlowChart, draw_arrowheads
+
+__all__ = ["tree"]
+
+_MOST_LEAVES, _CHART_INCHES = 12, 4.6
+
+
+@styled
+def tree(
+    formula: str, data: pd.DataFrame, *, cp: float = 0.01, min_cp: float = 0.001, **options: Any
+) -> Explorer:
+    """Slide cp, and watch a tree grow or be pruned (Section 10.4).
+
+    The chart shows as many of the strongest splits as fit, with pruned branches faded. Beside it
+    is the whole tree's partition if the predictors are two numeric columns, and otherwise its
+    errors. These are as in `choose_cp`, which also takes the other options.
+    """
+    slider: Any = logarithmic("cp", require_share("min_cp", min_cp), 1, 1)
+    require_reachable("cp", slider, cp)
+    slider.value = cp
+    choice = choose_cp(formula, data, min_cp=min_cp, **options)
+    fit = choice.largest
+    inner, critical = np.array(list(fit.critical_cp), int), np.array([*fit.critical_cp.values()])
+
+    figure, (left, right) = panels(2, height=4, width_ratios=[6, 5])
+    charts = (FlowChart(fit, leaves) for leaves in range(_MOST_LEAVES, 1, -1))
+    chart = next(chart for chart in charts if chart.inches <= _CHART_INCHES)
+    chart.draw(left, chart.shown, details=False)
+    veil = PolyCollection([], facecolor="white", alpha=0.88, zorder=5, animated=True)
+    left.add_collection(veil, autolim=False)
+    arrowheads = draw_arrowheads(left)
+    arrowheads.set_animated(True)
+    move_right = (_partition if spans_plane(fit.design) else _errors)(right, choice)
+
+    def update(cp: float) -> Values:
+        split = set(inner[survives(critical, cp)].tolist())
+        leaves = [k for k in fit.structure if k not in split and (k == 1 or k // 2 in split)]
+        veil.set_verts([chart.area_below(k) for k in leaves if k in chart.opened])
+        chart.mark_further(arrowheads, split)
+        move_right(cp, leaves)
+        return {"leaves": len(leaves), **choice.errors_at(cp)}
+
+    return Explorer(figure, update, note=dropped_note(fit.design), cp=slider)
+
+
+def _partition(ax: Axes, choice: ChoiceOfCp) -> Callable[[float, list[int]], None]:
+    partition = Partition(ax, choice.largest)
+    partition.tiles.set_animated(True)
+    return lambda _, leaves: partition.show(leaves)
+
+
+def _errors(ax: Axes, choice: ChoiceOfCp) -> Callable[[float, list[int]], None]:
+    cps = np.geomspace(choice.largest.cp, 1, 300)
+    training, held_out = np.array([list(choice.errors_at(cp).values()) for cp in cps]).T
+    ax.semilogx(cps, training, "--", color=GREEN, label="training")
+    ax.semilogx(cps, held_out, color=RED, label="cross-validated")
+    measure = "mean squared error" if choice.fit.classes is None else "share misclassified"
+    label_axes(ax, "cp", measure)
+    ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0)
+    rule = ax.axvline(1, color=GREY, linewidth=1, animated=True)
+    return lambda cp, _: rule.set_xdata([cp, cp])

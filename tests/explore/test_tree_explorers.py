@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+import regbook as rb
+
+
+@pytest.mark.parametrize(
+    ("formula", "name"),
+    [
+        ("factor(Diab) ~ Gluc + BMI", "pima"),
+        ("temp ~ RH + DC", "forest_fires"),
+        ("temp ~ day + RH + wind", "forest_fires"),
+    ],
+)
+def test_tree_matches_the_model(sweep, formula, name):
+    data = rb.load(name)
+    explorer = rb.explore.tree(formula, data, cp=0.02, folds=3)
+    fit, held_out = (
+        rb.tree(formula, data, cp=0.02),
+        rb.cross_validate(rb.tree, formula, data, folds=3, cp=0.02),
+    )
+    assert explorer.values == pytest.approx(
+        {
+            "cp": 0.02,
+            "leaves": fit.n_leaves,
+            "training error": fit.nodes.query("leaf").risk.sum() / len(data),
+            "cross-validated error": held_out.mse if fit.classes is None else 1 - held_out.accuracy,
+        }
+    )
+    largest, root = sweep(explorer)
+    assert largest["leaves"] > fit.n_leaves > root["leaves"] == 1
+
+
+def test_tree_with_nothing_to_split():
+    cars = rb.load("mtcars").head(12)
+    assert rb.explore.tree("mpg ~ wt + hp", cars).values["leaves"] == 1
+    with pytest.raises(ValueError, match="cp must be"):
+        rb.explore.tree("mpg ~ wt", cars, cp=0)
+
+
+def standardised(table):
+    return (table - table.mean()) / table.std()
+
+
+def test_forest_of_classes_is_scikit_learns(sweep):
+    iris = rb.load("iris")
+    explorer = rb.explore.forest("Species ~ Sepal.Length + Sepal.Width", iris, max_trees=35, seed=4)
+    one, all_trees = sweep(explorer)
+    x = standardised(iris.iloc[:, :2])
+    plain = RandomForestClassifier(35, oob_score=True, random_state=4).fit(x, iris.Species)
+    assert all_trees["out-of-bag error"] == pytest.approx(1 - plain.oob_score_)
+    assert all_trees["training error"] == pytest.approx(1 - plain.score(x, iris.Species))
+    assert one["rows with an out-of-bag vote"] == 150 - len(set(plain.estimators_samples_[0]))
+
+
+def test_forest_of_numbers_is_scikit_learns_in_any_units(sweep):
+    cars = rb.load("mtcars")
+    tiny = cars.assign(wt=cars.wt * 1e-12)
+    _, all_trees = sweep(rb.explore.forest("mpg ~ wt + hp + qsec", tiny, max_trees=30))
+    plain = RandomForestRegressor(30, max_features=1, min_samples_split=6, oob_score=True)
+    plain.set_params(random_state=0).fit(standardised(cars[["wt", "hp", "qsec"]]), cars.mpg)
+    error = np.mean((plain.oob_prediction_ - cars.mpg) ** 2)
+    assert all_trees["out-of-bag error"] == pytest.approx(error)

@@ -22,6 +22,8 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?id)|.*[a-z]I[dD]|Unnamed: \d+")
+# Spaces, invisible characters, a terminal's colour codes and closing punctuation.
+_STRAY = re.compile(r"\x1b\[[\d;]*m|[\s\x00-\x1f\xad\u200b-\u200f\ufeff]|[.,;]+\s*$")
 _ENOUGH_ROWS = 10  # Fewer distinct values than this are no evidence of an id or a measurement.
 
 
@@ -30,18 +32,18 @@ def _mostly(test: Callable[[str], object], counts: dict[str, int]) -> bool:
 
 
 def refuse_two_spellings(column: pd.Series, factor: pd.Categorical) -> None:
-    """Refuse levels that differ only in spacing or, unless they are categories, in case."""
+    """Refuse levels that differ only in stray characters or, unless they are categories, in case."""
     keep_case = isinstance(column.dtype, pd.CategoricalDtype)
     spellings: dict[str, object] = {}
     for level in factor.categories:
-        plain = " ".join(unicodedata.normalize("NFKC", str(level)).split())
+        plain = _STRAY.sub("", unicodedata.normalize("NFKC", str(level)))
         first = spellings.setdefault(plain if keep_case else plain.casefold(), level)
         if first != level and first in factor and level in factor:
             name = f"data[{column.name!r}]"
             raise ValueError(
                 f"Column {column.name!r} has both {first!r} and {level!r}. If they are one level, "
-                f"spell them alike: {name} = {name}.str.strip().str.lower(). If case matters, "
-                f'say so with {name}.astype("category").'
+                f"spell them alike: {name} = {name}.replace({level!r}, {first!r}). If they are "
+                "two, give them clearly different names."
             )
 
 
@@ -94,8 +96,8 @@ def refuse_identifier(name: str, value: Value, is_date: bool) -> None:
     else:
         return
     raise ValueError(
-        f'The "." in the formula takes in column {name!r}, which {reason}. '
-        f'Leave it out with ". - {quote(name)}", or keep it with ". + {quote(name)}".'
+        f"Column {name!r} {reason}, and would be used as a measurement. Drop it from the data. "
+        f'In a formula, ". - {quote(name)}" leaves it out and ". + {quote(name)}" keeps it.'
     )
 
 

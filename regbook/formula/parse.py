@@ -42,8 +42,8 @@ def term_label(term: Term) -> str:
     return ":".join(variable.label for variable in term)
 
 
-def parse(text: str, columns: Sequence[str]) -> Formula:
-    """Parse an R formula, in which `.` stands for the `columns` that the response does not use."""
+def sides(text: str) -> tuple[str, str]:
+    """Split a formula at its tilde."""
     if not isinstance(text, str):
         raise TypeError(
             f'The formula comes first and is text, such as "y ~ x"; got {type(text).__name__}.'
@@ -51,7 +51,12 @@ def parse(text: str, columns: Sequence[str]) -> Formula:
     tildes = [token for token in tokenize(text) if token[:2] == ("symbol", "~")]
     if len(tildes) != 1:
         raise ValueError(f'A formula has one "~", as in "y ~ x"; got {text!r}.')
-    left, right = text[: tildes[0].start], text[tildes[0].end :]
+    return text[: tildes[0].start], text[tildes[0].end :]
+
+
+def parse(text: str, columns: Sequence[str]) -> Formula:
+    """Parse an R formula, in which `.` stands for the `columns` that the response does not use."""
+    left, right = sides(text)
     response = Expression.parse(left) if left.strip() else None
     others = [name for name in columns if not (response and name in response.columns)]
     pieces = list(_pieces(right))

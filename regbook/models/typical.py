@@ -1,6 +1,5 @@
 """The most and least typical rows, by k-nearest-neighbour density."""
 
-import re
 from numbers import Integral
 
 import numpy as np
@@ -47,13 +46,7 @@ def measurements(data: pd.DataFrame, by: str | None) -> tuple[pd.DataFrame, dict
     table = Table(data)
     labels = None if by is None else table[str(by)]
     rest = table.frame.iloc[:, [name != str(by) or by is None for name in table.names]]
-    try:
-        rows = design("~ .", rest, response=None)
-    except ValueError as error:
-        # The reader wrote no formula, so advice about its "." would not help.
-        if swept := re.match(r'The "\." .*? (column .*), which (.*?)\. Leave', str(error)):
-            raise ValueError(f"The {swept[1]} {swept[2]}. Drop it, or make it the index.") from None
-        raise
+    rows = design("~ .", rest, response=None)
     for name, column in rows.variables.items():
         if isinstance(column.dtype, pd.CategoricalDtype) and len(column.cat.categories) > 2:
             raise ValueError(

@@ -162,7 +162,13 @@ def _validate(
     for training, held in parts(len(whole)):
         weights = {} if whole.weights is None else {"weights": whole.weights[training]}
         fit = model(spelt_out, rows.iloc[training].reset_index(drop=True), **options | weights)
-        predictions.append(fit.predict(rows.iloc[held]))
+        try:
+            predictions.append(fit.predict(rows.iloc[held]))
+        except ValueError as error:
+            raise ValueError(
+                "All the rows of a rare kind were held out together. Merge rare levels, or leave "
+                f"that predictor out. {error}"
+            ) from None
     predicted = pd.concat(predictions).sort_index()
     observed = whole.y.iloc[predicted.index]
     if predictions[0].dtype == "category":

@@ -60,6 +60,8 @@ REFUSED = {
     "units": (lambda d: saved(d.assign(wt=d.wt.astype(str) + " kg")), "'wt'.*signs and units"),
     "all text": (lambda d: d.astype(str), "'mpg'.*pd.to_numeric"),
     "two spellings": (lambda d: with_cell(d, "gearbox", "manual "), "'Manual' and 'manual '"),
+    "a full stop": (lambda d: with_cell(d, "gearbox", "Manual."), "'Manual' and 'Manual.'"),
+    "an unseen space": (lambda d: with_cell(d, "gearbox", "Manual\u200b"), "spell them alike"),
     "another case": (lambda d: d.rename(columns=str.upper), "write MPG"),
     "stray spaces": (lambda d: d.rename(columns={"wt": " wt"}), "write ` wt`"),
     "a repeated name": (lambda d: d.rename(columns={"hp": "wt"}), "several columns named 'wt'"),
@@ -117,7 +119,7 @@ def test_another_form_gives_the_same_fit(form, model, cars):
     ],
 )
 def test_dot_does_not_sweep_in_ids_or_dates(name, values, model, cars):
-    with pytest.raises(ValueError, match=f"column '{name}'.*Leave it out"):
+    with pytest.raises(ValueError, match=f"Column '{name}'.*Drop it"):
         model("mpg ~ .", cars.assign(**{name: values}))
     assert model(f"mpg ~ . - `{name}`", cars.assign(**{name: values})).nobs == 32
 

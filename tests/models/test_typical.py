@@ -62,6 +62,6 @@ def test_groups_may_be_numbers_and_come_in_order():
     assert rb.typical_rows(data, -1, k=1, by="g").tolist() == ["d", "c"]
 
 
-def test_a_column_of_names_is_refused_without_talk_of_a_formula():
-    with pytest.raises(ValueError, match=r"^The column 'model' .* make it the index\.$"):
+def test_a_column_of_names_is_refused():
+    with pytest.raises(ValueError, match=r"^Column 'model' .* Drop it from the data"):
         rb.typical_rows(rb.load("mtcars"), 3, k=5)

@@ -52,3 +52,8 @@ def test_missing_rows_are_counted():
 def test_an_empty_part_is_refused(train):
     with pytest.raises(ValueError, match="train"):
         rb.split(CARS, train)
+
+
+def test_a_level_that_training_lacks_is_explained():
+    with pytest.raises(ValueError, match=r"held out together.*factor\(carb\)"):
+        rb.cross_validate(rb.lm, "mpg ~ factor(carb)", CARS)

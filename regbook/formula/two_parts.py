@@ -1,0 +1,89 @@
+"""Formulas with a bar in them: a random intercept, or a list of instruments."""
+
+from dataclasses import replace
+from typing import Any
+
+from regbook.formula.designs import Design, design
+from regbook.formula.table import as_frame
+from regbook.formula.tokens import Token, quote, tokenize
+
+_ONE_INTERCEPT = 'Add one random intercept, as in "y ~ x + (1 | group)"'
+_INSTRUMENTS = 'Put the instruments after one bar, as in "y ~ x + control | instrument + control"'
+
+
+def with_groups(formula: str, data: Any) -> tuple[Design, Design, str]:
+    """Read "y ~ x + (1 | group)": return the fixed part, the groups and the name of their column.
+
+    A `.` does not take in the groups.
+    """
+    tokens = _tokens(formula)
+    bars = _bars(tokens, depth=1)
+    if len(bars) != 1:
+        raise ValueError(f"{_ONE_INTERCEPT}; {formula!r} has {len(bars)}.")
+    start, end = bars[0] - 2, bars[0] + 3
+    shape = ["name" if token.kind == "column" else token.text for token in tokens]
+    before, term, after = shape[start - 1 : start], shape[start:end], shape[end : end + 1]
+    stands_alone = before in (["~"], ["+"]) and after in ([], ["+"], ["-"])
+    if term != ["(", "1", "|", "name", ")"] or not stands_alone:
+        raise ValueError(
+            f"{_ONE_INTERCEPT}, where group is a column; got {formula!r}. For random slopes or "
+            "nested groups, use statsmodels' MixedLM."
+        )
+    group = tokens[end - 2].text
+    edits = [(t.start, t.end, f"(. - {quote(group)})") for t in tokens if t.kind == "dot"]
+    if before == ["~"]:
+        edits.append((tokens[start].start, tokens[end - 1].end, "1"))
+    else:
+        edits.append((tokens[start - 1].start, tokens[end - 1].end, ""))
+    for first, last, text in sorted(edits, reverse=True):
+        formula = formula[:first] + text + formula[last:]
+    return *_on_shared_rows(formula, f"~ factor({quote(group)})", data), group
+
+
+def with_instruments(formula: str, data: Any) -> tuple[Design, Design]:
+    """Read "y ~ x | z": return the model and its instruments."""
+    tokens = _tokens(formula)
+    bars = _bars(tokens, depth=0)
+    if len(bars) != 1 or bars[0] == len(tokens) - 1:
+        raise ValueError(f"{_INSTRUMENTS}; got {formula!r}.")
+    if any(token.kind == "dot" for token in tokens[bars[0] :]):
+        raise ValueError(f'Name each instrument in {formula!r}; "." cannot stand for them.')
+    bar = tokens[bars[0]]
+    model, instruments = _on_shared_rows(formula[: bar.start], f"~ {formula[bar.end :]}", data)
+    if model.formula.response in instruments.formula.predictors:
+        raise ValueError(f"The response, {model.y.name!r}, cannot be an instrument. Leave it out.")
+    return model, instruments
+
+
+def _tokens(formula: str) -> list[Token]:
+    if not isinstance(formula, str):
+        raise TypeError(f"The formula comes first and is text; got {type(formula).__name__}.")
+    return tokenize(formula)
+
+
+def _bars(tokens: list[Token], depth: int) -> list[int]:
+    """Find the bars inside `depth` brackets. One inside a call, such as I(a | b), means "or"."""
+    places, in_call = [], list[bool]()
+    for place, token in enumerate(tokens):
+        symbol = token.text if token.kind == "symbol" else ""
+        if symbol == "(":
+            in_call.append(tokens[place - 1].kind == "function")
+        elif symbol == ")":
+            del in_call[-1:]
+        elif symbol == "|" and len(in_call) == depth and not any(in_call):
+            places.append(place)
+    return places
+
+
+def _on_shared_rows(formula: str, one_sided: str, data: Any) -> tuple[Design, Design]:
+    """Return the designs of two formulas, on the rows that are complete in both."""
+    data = as_frame(data)
+    first, second = design(formula, data), design(one_sided, data, response=None)
+    shared = first.complete & second.complete
+    if len(first) == len(second) == shared.sum():
+        return first, second
+    if not shared.any():
+        raise ValueError(f"No row is complete in both {formula!r} and {one_sided[1:].strip()!r}.")
+    whole = {"given": first.given, "complete": shared, "data": first.data}
+    first, second = design(formula, data[shared]), design(one_sided, data[shared], response=None)
+    return replace(first, **whole), replace(second, **whole)

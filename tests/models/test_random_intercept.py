@@ -1,0 +1,112 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+import regbook as rb
+
+FORMULA = "mpg ~ wt + (1 | cyl)"
+
+
+@pytest.fixture(scope="module")
+def cars():
+    return rb.load("mtcars")[["mpg", "wt", "hp", "cyl", "vs"]]
+
+
+@pytest.mark.parametrize("name", ["insteval", "mtcars"])
+def test_agrees_with_lmer(name, r_answers):
+    data = rb.load(name).head(6000)
+    for r in r_answers("effects")[name]:
+        fit = rb.mixed(r["formula"], data, reml=r["reml"])
+        assert_allclose(fit.params, r["params"], rtol=1e-6)
+        assert_allclose(fit.bse, r["bse"], rtol=1e-6)
+        assert_allclose(fit.variances["variance"], r["variances"], rtol=1e-5, atol=1e-10)
+        assert_allclose(fit.random_effects.head(5), r["effects"], rtol=1e-5, atol=1e-9)
+        assert_allclose(fit.fittedvalues.head(5), r["fitted"], rtol=1e-6)
+        assert fit.llf == pytest.approx(r["llf"], abs=1e-6)
+
+
+@given(st.integers(0, 999), st.sampled_from([0, 0.5, 30]))
+def test_balanced_groups_give_the_analysis_of_variance(seed, spread):
+    rng = np.random.default_rng(seed)
+    y = rng.normal(size=(8, 5)) + spread * rng.normal(size=(8, 1))
+    within, between = y.var(axis=1, ddof=1).mean(), y.mean(axis=1).var(ddof=1)
+    expected = [between - within / 5, within] if between > within / 5 else [0, y.var(ddof=1)]
+    fit = rb.mixed("y ~ (1 | g)", {"y": y.ravel(), "g": np.repeat(np.arange(8), 5)})
+    assert_allclose(fit.variances["variance"], expected, rtol=1e-7)
+
+
+@given(st.integers(-8, 8), st.integers(-8, 8), st.integers(0, 99))
+def test_units_order_and_names_change_nothing(cars, x_power, y_power, seed):
+    other = cars.assign(wt=cars.wt * 10.0**x_power, mpg=cars.mpg * 10.0**y_power)
+    other = other.sample(frac=1, random_state=seed).rename(columns={"cyl": "a | <b>"})
+    fit = rb.mixed("mpg ~ wt + (1 | `a | <b>`)", other)
+    assert_allclose(fit.tvalues, rb.mixed(FORMULA, cars).tvalues, rtol=1e-8)
+    assert "<b>`" not in fit._repr_html_()
+
+
+def test_statsmodels_finds_the_same_fit(cars):
+    fit = rb.mixed(FORMULA, cars)
+    assert_allclose(fit.library.fe_params, fit.params, rtol=1e-4)
+    assert fit.library.llf == pytest.approx(fit.llf)
+
+
+def test_a_dot_leaves_out_the_groups(cars):
+    fit = rb.mixed("mpg ~ . + (1|car_id) - vs", cars.rename(columns={"cyl": "car_id"}))
+    assert list(fit.params.index) == ["Intercept", "wt", "hp"]
+
+
+def test_a_bar_inside_a_call_means_or(cars):
+    assert len(rb.mixed("mpg ~ I((wt > 3 | hp > 200)) + (1 | cyl)", cars).params) == 2
+
+
+def test_a_redundant_column_is_nan(cars):
+    fit = rb.mixed("mpg ~ wt + I(2 * wt) + (1 | cyl)", cars)
+    assert_allclose(fit.params, [*rb.mixed(FORMULA, cars).params, np.nan])
+
+
+def test_missing_values_are_dropped_and_counted(cars):
+    holed = cars.astype(float).set_axis([7] * 32)
+    holed.iloc[0, 1] = holed.iloc[1, 3] = np.nan
+    fit = rb.mixed(FORMULA, holed)
+    assert "30 rows (2 more left out" in repr(fit)
+    assert_allclose(fit.params, rb.mixed(FORMULA, cars.iloc[2:]).params)
+    assert_allclose(fit.predict(holed), [np.nan, np.nan, *fit.fittedvalues])
+
+
+def test_a_new_group_is_refused_unless_groups_are_ignored(cars):
+    fit, new = rb.mixed(FORMULA, cars), {"wt": 3, "cyl": 12}
+    with pytest.raises(ValueError, match=r"level 12.*by_group=False"):
+        fit.predict(new)
+    assert fit.predict(new, by_group=False).item() == pytest.approx(fit.params @ [1, 3])
+
+
+@pytest.mark.parametrize(
+    ("formula", "message"),
+    [
+        ("mpg ~ wt", "has 0"),
+        ("mpg ~ wt | cyl", "has 0"),
+        ("mpg ~ (1 | cyl) + (1 | vs)", "has 2"),
+        ("mpg ~ (wt | cyl)", "random slopes"),
+        ("mpg ~ (1 | cyl/vs)", "nested"),
+        ("mpg ~ wt * (1 | cyl)", "one random intercept"),
+        ("mpg ~ wt + (1 | cyl", "one random intercept"),
+        ("mpg ~ wt + (1 | Cyl)", "It has 'cyl'"),
+        ("mpg ~ factor(cyl) + (1 | cyl)", "its own mean"),
+        ("mpg ~ wt + (1 | row)", "has one row"),
+        ("I(cyl / 7) ~ wt + (1 | cyl)", "does not vary"),
+        ("I(0 * mpg) ~ wt + (1 | cyl)", "does not vary"),
+        ("I(2 * wt) ~ wt + (1 | cyl)", "does not vary"),
+    ],
+)
+def test_what_cannot_be_fitted_is_explained(cars, formula, message):
+    with pytest.raises(ValueError, match=message):
+        rb.mixed(formula, cars.assign(row=range(32)))
+
+
+def test_a_group_in_two_spellings_is_refused():
+    data = pd.DataFrame({"y": [1, 2, 3, 5, 8, 9], "g": ["a", "a", "A ", "b", "b", "b"]})
+    with pytest.raises(ValueError, match="spell them alike"):
+        rb.mixed("y ~ (1 | g)", data)

@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from regbook.formula import damage
+from regbook.formula.chunk import Chunk
 from regbook.formula.coding import Coding
 from regbook.formula.columns import read_column
 from regbook.formula.expressions import Expression
+from regbook.formula.functions import State
 from regbook.formula.parse import Formula, parse, term_label
 from regbook.formula.response import ResponseKind, code_response
-from regbook.formula.rows import Rows, encode, evaluate
+from regbook.formula.rows import Rows, encode, evaluate, with_fitted_levels
 from regbook.formula.table import Table
 from regbook.formula.values import Value, as_factor, is_missing, without_unused_levels
 
@@ -76,22 +78,25 @@ def design(
     response: ResponseKind | None = "number",
     weights: Any = None,
     allow_offset: bool = False,
+    memory: dict[str, State] | None = None,
 ) -> Design:
     """Check `data` against an R formula, and keep the rows that are complete.
 
     `response` says what the model needs; with None the formula is one-sided, as in "~ a + b".
-    `weights` is a column's name, or a positive number for each row.
+    `weights` is a column's name, or a positive number for each row. `memory` is what `scale` and
+    its like have already learnt from a larger table.
     """
     table = Table(data)
+    whole = data.coding if isinstance(data, Chunk) else None
     weight_name = weights if isinstance(weights, str) else None
     parsed = parse(formula, [name for name in table.filled_names() if name != weight_name])
-    _require_shape(parsed, response, allow_offset)
+    require_shape(parsed, response, allow_offset)
     outcome = [parsed.response] if parsed.response else []
-    columns = _read_columns(table, parsed, outcome)
-    index, memory = table.frame.index, dict[str, Any]()
+    columns = read_columns(table, parsed, check=not whole)
+    index, memory = table.frame.index, dict(whole.memory if whole else memory or {})
     values, complete = evaluate([*outcome, *parsed.variables], columns, memory, index)
     if weights is not None:
-        weights = _read_weights(table, weights)
+        weights = read_weights(table, weights)
         complete &= ~np.isnan(weights)
         weights = weights[complete]
     if not complete.all():
@@ -103,7 +108,7 @@ def design(
     if parsed.response and response:
         coded, classes = code_response(parsed.response.label, values[parsed.response], response)
         y = pd.Series(coded, index, name=parsed.response.label)
-    values = {v: _as_predictor(v, values[v]) for v in (*parsed.predictors, *parsed.offsets)}
+    values = {v: _as_predictor(v, values[v], whole) for v in (*parsed.predictors, *parsed.offsets)}
     coding = Coding(
         parsed,
         {v: value.categories for v, value in values.items() if isinstance(value, pd.Categorical)},
@@ -115,7 +120,8 @@ def design(
     return Design(coding, values, table.frame.index, complete, snapshot, y, classes, weights)
 
 
-def _require_shape(formula: Formula, response: ResponseKind | None, allow_offset: bool) -> None:
+def require_shape(formula: Formula, response: ResponseKind | None, allow_offset: bool) -> None:
+    """Refuse a formula that lacks a part which the model needs, or has one that it cannot use."""
     if response and not formula.response:
         raise ValueError(f'Name the response before the "~" in {formula.text!r}.')
     if formula.response and not response:
@@ -126,9 +132,13 @@ def _require_shape(formula: Formula, response: ResponseKind | None, allow_offset
         raise ValueError(f"The formula {formula.text!r} leaves nothing to fit. Add a predictor.")
 
 
-def _read_columns(table: Table, formula: Formula, outcome: list[Expression]) -> dict[str, Value]:
+def read_columns(table: Table, formula: Formula, *, check: bool = True) -> dict[str, Value]:
+    """Read the columns that a formula mentions, and with `check` refuse any that are damaged."""
+    outcome = [formula.response] if formula.response else []
     names = dict.fromkeys(name for v in (*outcome, *formula.variables) for name in v.columns)
     columns = table.read(names)
+    if not check:
+        return columns
     in_use = [*outcome, *formula.predictors, *formula.offsets]
     used = list(dict.fromkeys(name for variable in in_use for name in variable.columns))
     table.refuse_misreading(used)
@@ -144,7 +154,8 @@ def _read_columns(table: Table, formula: Formula, outcome: list[Expression]) -> 
     return columns
 
 
-def _read_weights(table: Table, weights: Any) -> np.ndarray:
+def read_weights(table: Table, weights: Any) -> np.ndarray:
+    """Return a positive weight, or NaN, for each row."""
     index = table.frame.index
     if isinstance(weights, str):
         weights = table[weights]
@@ -170,7 +181,9 @@ def _require_rows(complete: np.ndarray, columns: dict[str, Value]) -> None:
         )
 
 
-def _as_predictor(variable: Expression, value: Value) -> Value:
+def _as_predictor(variable: Expression, value: Value, whole: Coding | None) -> Value:
+    if whole and variable in whole.levels:
+        return with_fitted_levels(variable.label, as_factor(value), whole.levels[variable])
     if not isinstance(value, pd.Categorical):
         return np.asarray(value, float) if isinstance(value, np.ndarray) else as_factor(value)
     factor = without_unused_levels(value)

@@ -128,7 +128,7 @@ def encode(coding: Coding, new: Any) -> Rows:
     for variable, value in values.items():
         value = value if complete.all() else value[complete]
         if variable in coding.levels:
-            value = _with_fitted_levels(variable.label, as_factor(value), coding.levels[variable])
+            value = with_fitted_levels(variable.label, as_factor(value), coding.levels[variable])
         values[variable] = value if variable in coding.levels else np.asarray(value, float)
     return Rows(coding, values, table.frame.index, complete)
 
@@ -140,7 +140,8 @@ def _as_fitted_numbers(name: str, column: pd.Categorical) -> np.ndarray:
     raise ValueError(f"Column {name!r} held numbers in the fitted data, but here it holds text.")
 
 
-def _with_fitted_levels(label: str, factor: pd.Categorical, levels: pd.Index) -> pd.Categorical:
+def with_fitted_levels(label: str, factor: pd.Categorical, levels: pd.Index) -> pd.Categorical:
+    """Recode a factor to the given levels, and refuse any other."""
     places = {level: place for place, level in enumerate(levels)}
     codes = np.array([places.get(level, -1) for level in factor.categories], int)[factor.codes]
     if (codes < 0).any():

@@ -23,6 +23,9 @@ class CoefficientFit(Fit):
         self, design: Design, params: pd.Series, cov: np.ndarray, df_inference: float = np.inf
     ) -> None:
         super().__init__(design)
+        self._set_estimates(params, cov, df_inference)
+
+    def _set_estimates(self, params: pd.Series, cov: np.ndarray, df_inference: float) -> None:
         self.params = params
         self.df_inference = df_inference
         self._cov = cov
@@ -69,23 +72,8 @@ class CoefficientFit(Fit):
 
     def _require_estimable(self, rows: Rows) -> None:
         """Refuse new rows on which a redundant column is no longer redundant."""
-        if rows is self.design or self.kept.all():
-            return
-        fitted, new = self.design.x.to_numpy(), rows.x.to_numpy()
-        size = np.linalg.norm(fitted[:, self.kept], axis=0)
-        relation = np.linalg.lstsq(fitted[:, self.kept] / size, fitted[:, ~self.kept])[0]
-        kept = new[:, self.kept] / size
-        gap = abs(kept @ relation - new[:, ~self.kept])
-        slack = 100 * COLLINEAR * np.linalg.norm(fitted[:, ~self.kept], axis=0)
-        broken = gap > slack + 100 * COLLINEAR * abs(kept) @ abs(relation)
-        if broken.any():
-            row, column = np.argwhere(broken)[0]
-            raise ValueError(
-                f"Row {rows.index[row]} cannot be predicted. In the fitted data, "
-                f"{self.params.index[~self.kept][column]!r} was constant or followed from other "
-                "columns, so its own effect is unknown, and this row breaks that pattern. "
-                "Refit without that term."
-            )
+        if rows is not self.design and not self.kept.all():
+            require_estimable(self.design.x.to_numpy(), self.kept, rows)
 
     def _table(self) -> pd.DataFrame:
         return pd.DataFrame(
@@ -100,6 +88,34 @@ class CoefficientFit(Fit):
     def _notes(self) -> list[str]:
         redundant = ", ".join(self.params.index[~self.kept])
         return [f"Redundant, given the columns before: {redundant}"] if redundant else []
+
+
+def broken_redundancies(fitted: np.ndarray, kept: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """Mark, in each new row, the redundant columns that do not follow from the `kept` as before.
+
+    `fitted` is the fitted design matrix, or its `triangle`.
+    """
+    size = np.linalg.norm(fitted[:, kept], axis=0)
+    relation = np.linalg.lstsq(fitted[:, kept] / size, fitted[:, ~kept])[0]
+    scaled = new[:, kept] / size
+    gap = abs(scaled @ relation - new[:, ~kept])
+    slack = 100 * COLLINEAR * np.linalg.norm(fitted[:, ~kept], axis=0)
+    return gap > slack + 100 * COLLINEAR * abs(scaled) @ abs(relation)
+
+
+def require_estimable(fitted: np.ndarray, kept: np.ndarray, rows: Rows) -> None:
+    """Refuse new rows that have `broken_redundancies`."""
+    if kept.all():
+        return
+    broken = broken_redundancies(fitted, kept, rows.x.to_numpy())
+    if broken.any():
+        row, column = np.argwhere(broken)[0]
+        raise ValueError(
+            f"Row {rows.index[row]} cannot be predicted. In the fitted data, "
+            f"{rows.coding.columns[~kept][column]!r} was constant or followed from other "
+            "columns, so its own effect is unknown, and this row breaks that pattern. "
+            "Refit without that term."
+        )
 
 
 def _p_value(p: float) -> str:

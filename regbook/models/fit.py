@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from regbook.formula import Design, Rows
+from regbook.formula.coding import Coding
+from regbook.formula.rows import encode
 from regbook.models.summary import Summarised, Summary
 
 
@@ -29,9 +31,14 @@ class Fit(Summarised):
         self.design = design
 
     @property
+    def coding(self) -> Coding:
+        """How the formula turns a table into columns."""
+        return self.design.coding
+
+    @property
     def formula(self) -> str:
         """The model's formula."""
-        return self.design.formula.text
+        return self.coding.formula.text
 
     @property
     def nobs(self) -> int:
@@ -57,7 +64,7 @@ class Fit(Summarised):
 
     def predict(self, new: Any) -> pd.Series:
         """Predict each row of a DataFrame or a dict of values; an incomplete row gives NaN."""
-        rows = self.design.encode(new)
+        rows = encode(self.coding, new)
         return rows.spread(self._predict(rows))
 
     def summary(self) -> Summary:

@@ -10,6 +10,7 @@ import numpy as np
 from scipy import linalg
 
 from regbook.formula import Design
+from regbook.formula.coding import Coding
 from regbook.formula.limits import require_memory
 
 COLLINEAR = 1e-7
@@ -64,16 +65,22 @@ def solve(r: np.ndarray) -> Solution:
     return Solution(params, inverse @ inverse.T, float(r[-1, -1] ** 2))
 
 
-def require_room(design: Design, copies: int = 1) -> None:
-    """Refuse more coefficients than rows, or `copies` of a design matrix too large to hold."""
-    rows, width = len(design), len(design.coding.columns)
+def require_enough_rows(coding: Coding, rows: int) -> None:
+    """Refuse more coefficients than rows."""
+    width = len(coding.columns)
     if width > rows:
-        widest, columns = max(design.term_columns.items(), key=lambda item: len(item[1]))
+        widest, columns = max(coding.term_columns.items(), key=lambda item: len(item[1]))
         raise ValueError(
             f"The formula has {width:,} coefficients, and the data only {rows:,} complete rows. "
             + f"{widest!r} alone takes {len(columns):,}. " * (len(columns) > 1)
             + "Use fewer predictors, or rb.ridge_trace() or rb.lasso_path()."
         )
+
+
+def require_room(design: Design, copies: int = 1) -> None:
+    """Refuse more coefficients than rows, or `copies` of a design matrix too large to hold."""
+    rows, width = len(design), len(design.coding.columns)
+    require_enough_rows(design.coding, rows)
     require_memory(
         8 * width * (copies * rows + 4 * width),
         f"A fit of {width:,} coefficients to {rows:,} rows",

@@ -26,24 +26,21 @@ def lm(formula: str, data: pd.DataFrame, *, weights: Any = None) -> "LinearFit":
     return LinearFit(design(formula, data, weights=weights, allow_offset=True))
 
 
-class LinearFit(CoefficientFit):
-    """A least-squares fit. `ssr` is its residual sum of squares and `scale` is s²."""
+class LeastSquaresFit(CoefficientFit):
+    """What follows from a `triangle` alone. `ssr` is the residual sum of squares, `scale` is s²."""
 
     title = "Linear model"
 
-    def __init__(self, design: Design) -> None:
-        require_room(design)
-        x, y = design.x.to_numpy(), design.y.to_numpy() - design.offset
-        if design.weights is not None:
-            x, y = x * np.sqrt(design.weights)[:, None], y * np.sqrt(design.weights)
-        r = triangle(x, y)
-        self._total = float(np.sum(r[int(design.formula.intercept) :, -1] ** 2))
+    def _solve(self, r: np.ndarray, log_weights: float) -> None:
+        """Fit from the triangle of the weighted design matrix and response, and Σ log wᵢ."""
+        self._total = float(np.sum(r[int(self.coding.formula.intercept) :, -1] ** 2))
         self._constant_response = self._total <= 1e-26 * np.sum(r[:, -1] ** 2)
+        self._log_weights = log_weights
         params, self._unscaled_cov, self.ssr = solve(r)
-        self.df_resid = len(y) - len(self._unscaled_cov)
+        self.df_resid = self.nobs - len(self._unscaled_cov)
         self.scale = self.ssr / self.df_resid if self.df_resid else np.nan
         cov = self.scale * self._unscaled_cov
-        super().__init__(design, pd.Series(params, design.x.columns), cov, self.df_resid)
+        self._set_estimates(pd.Series(params, self.coding.columns), cov, self.df_resid)
 
     @property
     def rsquared(self) -> float:
@@ -53,15 +50,13 @@ class LinearFit(CoefficientFit):
     @property
     def rsquared_adj(self) -> float:
         """R², adjusted for the number of predictors (Section 2.9.4)."""
-        df_total = self.nobs - self.design.formula.intercept
+        df_total = self.nobs - self.coding.formula.intercept
         return 1 - (1 - self.rsquared) * df_total / (self.df_resid or np.nan)
 
     @property
     def llf(self) -> float:
         """The normal log-likelihood."""
-        weights = self.design.weights
-        from_weights = 0 if weights is None else np.log(weights).sum()
-        return (from_weights - self.nobs * (np.log(2 * np.pi * self.ssr / self.nobs) + 1)) / 2
+        return (self._log_weights - self.nobs * (np.log(2 * np.pi * self.ssr / self.nobs) + 1)) / 2
 
     @property
     def aic(self) -> float:
@@ -72,6 +67,27 @@ class LinearFit(CoefficientFit):
     def bic(self) -> float:
         """R's `BIC()`."""
         return np.log(self.nobs) * (self.kept.sum() + 1) - 2 * self.llf
+
+    def _notes(self) -> list[str]:
+        fit = f"R² = {self.rsquared:.4f}, adjusted {self.rsquared_adj:.4f}"
+        spread = f"s = {np.sqrt(self.scale):.4g} on {self.df_resid:,} degrees of freedom"
+        return [f"{fit}; {spread}", *super()._notes()]
+
+
+class LinearFit(LeastSquaresFit):
+    """A least-squares fit to rows that are held in memory."""
+
+    def __init__(self, design: Design) -> None:
+        require_room(design)
+        self.design = design
+        x, y = design.x.to_numpy(), design.y.to_numpy() - design.offset
+        if design.weights is not None:
+            x, y = x * np.sqrt(design.weights)[:, None], y * np.sqrt(design.weights)
+        self._solve(triangle(x, y), 0 if design.weights is None else np.log(design.weights).sum())
+
+    def refit(self, design: Design) -> "LinearFit":
+        """Fit the same kind of model to another design."""
+        return LinearFit(design)
 
     @cached_property
     def library(self) -> Any:
@@ -88,8 +104,3 @@ class LinearFit(CoefficientFit):
         model.pinv_wexog = self._unscaled_cov @ model.wexog.T
         solution = results(model, self.params[self.kept].to_numpy(), self._unscaled_cov)
         return sm.RegressionResultsWrapper(solution)
-
-    def _notes(self) -> list[str]:
-        fit = f"R² = {self.rsquared:.4f}, adjusted {self.rsquared_adj:.4f}"
-        spread = f"s = {np.sqrt(self.scale):.4g} on {self.df_resid:,} degrees of freedom"
-        return [f"{fit}; {spread}", *super()._notes()]

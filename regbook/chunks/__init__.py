@@ -1,0 +1,1 @@
+"""Working on a table a part at a time, with Dask."""

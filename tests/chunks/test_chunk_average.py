@@ -1,0 +1,130 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import regbook as rb
+
+
+def quarters(frame):
+    return [frame.iloc[rows] for rows in np.array_split(np.arange(len(frame)), 4)]
+
+
+@pytest.fixture
+def mixed_up(table):
+    return table.dropna().sample(frac=1, random_state=0)
+
+
+@pytest.mark.parametrize(
+    ("model", "formula", "options"),
+    [
+        (rb.lm, "y ~ x + g", {"weights": "w"}),
+        (rb.glm, "y > 3 ~ x + h", {"family": "binomial"}),
+        (rb.quantile_regression, "y ~ x", {"tau": 0.7}),
+        (rb.nls, "y ~ a * x^b", {"start": {"a": 1, "b": 1}}),
+    ],
+)
+def test_is_the_mean_of_separate_fits(model, formula, options, mixed_up):
+    fit = rb.chunk_average(formula, mixed_up, model=model, chunks=4, shuffle=False, **options)
+    fits = [model(formula, part, **options) for part in quarters(mixed_up)]
+    pd.testing.assert_series_equal(fit.params, sum(f.params for f in fits) / 4)
+    pd.testing.assert_frame_equal(fit.cov_params(), sum(f.cov_params() for f in fits) / 16)
+    pd.testing.assert_series_equal(fit.fittedvalues, sum(f.predict(mixed_up) for f in fits) / 4)
+    assert formula in repr(fit)
+
+
+def test_one_chunk_is_the_plain_fit(table):
+    weights = table.w.to_numpy()
+    fit, plain = (
+        rb.chunk_average("y ~ x * h", table, chunks=1, weights=weights),
+        rb.lm("y ~ x * h", table, weights=weights),
+    )
+    pd.testing.assert_frame_equal(fit.conf_int(), plain.conf_int())
+    pd.testing.assert_series_equal(fit.resid, plain.resid)
+    pd.testing.assert_series_equal(fit.predict(table), plain.predict(table))
+    assert (fit.nobs, fit.dropped) == (plain.nobs, plain.dropped)
+
+
+def test_sorted_rows_are_shuffled_repeatably(table):
+    fit, full = rb.chunk_average("y ~ z + g", table, chunks=4), rb.lm("y ~ z + g", table)
+    assert (abs(fit.params - full.params) < full.bse).all()
+    np.testing.assert_allclose(fit.bse, full.bse, rtol=0.05)
+    assert fit.params.equals(rb.chunk_average("y ~ z + g", table, chunks=4).params)
+    assert not fit.params.equals(rb.chunk_average("y ~ z + g", table, chunks=4, seed=1).params)
+    with pytest.raises(ValueError, match="No chunk can estimate .* shuffle=True"):
+        rb.chunk_average("y ~ z + g", table, chunks=4, shuffle=False)
+
+
+def test_scale_is_that_of_the_whole_column(table):
+    standard = table.assign(s=(table.x - table.x.mean()) / table.x.std())
+    fits = [rb.chunk_average(f, standard, chunks=3, shuffle=False) for f in ("y~scale(x)", "y~s")]
+    np.testing.assert_allclose(fits[0].params, fits[1].params)
+
+
+@pytest.mark.parametrize(("level", "spoilt"), [("w", ["h[T.w]"]), ("u", ["Intercept", "h[T.v]"])])
+def test_a_chunk_without_a_level_has_no_say_where_it_is_needed(level, spoilt, mixed_up):
+    first, *others = quarters(mixed_up)
+    first = first.assign(h=first.h.replace(level, "v"))
+    fit = rb.chunk_average("y ~ x + h", pd.concat([first, *others]), chunks=4, shuffle=False)
+    fits = [rb.lm("y ~ x + h", part) for part in (first, *others)]
+    for name in spoilt:
+        assert fit.params[name] == pytest.approx(np.mean([f.params[name] for f in fits[1:]]))
+        assert fit.bse[name] == pytest.approx(np.linalg.norm([f.bse[name] for f in fits[1:]]) / 3)
+        assert f"{name} (3)" in repr(fit)
+    assert fit.params["x"] == pytest.approx(np.mean([f.params["x"] for f in fits]))
+    for h, able in ((level, fits[1:]), ("v", fits)):
+        new = {"x": 2, "h": h}
+        assert fit.predict(new)[0] == pytest.approx(np.mean([f.predict(new)[0] for f in able]))
+
+
+@pytest.mark.parametrize("model", [rb.lm, rb.tree, rb.knn])
+def test_a_level_that_only_one_chunk_has(model, mixed_up):
+    mixed_up["rare"] = ["yes"] * 5 + ["no"] * (len(mixed_up) - 5)
+    fit = rb.chunk_average("y ~ x + rare", mixed_up, model=model, chunks=4, shuffle=False)
+    alone = model("y ~ x + rare", quarters(mixed_up)[0])
+    pd.testing.assert_series_equal(fit.predict(mixed_up[:5]), alone.predict(mixed_up[:5]))
+    assert fit.predict(mixed_up).notna().all()
+
+
+def test_a_column_redundant_in_the_whole_is_nan(mixed_up):
+    fit = rb.chunk_average("y ~ x + I(2 * x) + z", mixed_up, chunks=4)
+    plain = rb.chunk_average("y ~ x + z", mixed_up, chunks=4)
+    pd.testing.assert_series_equal(fit.params.dropna(), plain.params)
+    pd.testing.assert_series_equal(fit.fittedvalues, plain.fittedvalues)
+
+
+def test_knn_averages_predictions(mixed_up, table):
+    fit = rb.chunk_average("y ~ x + z", mixed_up, model=rb.knn, k=5, chunks=4, shuffle=False)
+    expected = sum(rb.knn("y ~ x + z", part, k=5).predict(table) for part in quarters(mixed_up))
+    pd.testing.assert_series_equal(fit.predict(table), expected / 4)
+
+
+@pytest.mark.parametrize("model", [rb.tree, rb.lda, rb.knn])
+def test_classifiers_vote_even_if_a_chunk_lacks_a_class(model, mixed_up):
+    first, *others = quarters(mixed_up)
+    parts = [first.assign(h=first.h.replace("u", "v")), *others]
+    fit = rb.chunk_average("h ~ y + z", pd.concat(parts), model=model, chunks=4, shuffle=False)
+    fits, new = [model("h ~ y + z", part) for part in parts], mixed_up[:60]
+    votes = pd.concat([f.predict(new).astype(str) for f in fits], axis=1)
+    assert fit.predict(new).tolist() == votes.mode(axis=1)[0].tolist()
+    shares = [f.predict_proba(new).reindex(columns=list("uvw"), fill_value=0) for f in fits]
+    np.testing.assert_allclose(fit.predict_proba(new), sum(shares) / 4)
+
+
+def test_classes_given_as_numbers(mixed_up):
+    fit = rb.chunk_average("k ~ x", mixed_up, model=rb.lda, chunks=3)
+    assert fit.predict({"x": [0.5, 9]}).tolist() == [10, 7]
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"chunks": 0}, ValueError, "chunks must be a whole number"),
+        ({"chunks": 300}, ValueError, r"Chunk \d+ of 300, of \d rows.* fewer chunks"),
+        ({"model": "lm"}, TypeError, "without quotes"),
+        ({"model": rb.lasso_path}, TypeError, "choose the penalty"),
+        ({"client": "somewhere"}, TypeError, "distributed.Client"),
+    ],
+)
+def test_bad_options(options, error, message, table):
+    with pytest.raises(error, match=message):
+        rb.chunk_average("y ~ x + z", table, **options)

@@ -116,6 +116,25 @@ def _verify(arguments: Namespace) -> int:
     return verify(arguments.chapters, arguments.notebooks, cell_seconds)
 
 
+def _declare_lecture(command: ArgumentParser) -> None:
+    command.add_argument(
+        "notebook",
+        metavar="CHAPTER",
+        help="1 to 12, start (or 0), a for the appendix, or the path of a notebook of your own",
+    )
+    command.add_argument("--no-browser", action="store_true", help="only print the address")
+    command.add_argument(
+        "--port", type=int, default=8866, help="the first port to try (default: %(default)s)"
+    )
+
+
+def _lecture(arguments: Namespace) -> int:
+    from regbook.classroom.lecture import lecture
+
+    port = require_whole("--port", arguments.port, 1, 65535)
+    return lecture(arguments.notebook, port, not arguments.no_browser)
+
+
 COMMANDS = {
     "lab": ("Copy the notebooks to a folder and open them in JupyterLab.", _declare_lab, _lab),
     "fetch": ("Download every data set now, ahead of a class.", _declare_fetch, _fetch),
@@ -124,4 +143,5 @@ COMMANDS = {
         _declare_verify,
         _verify,
     ),
+    "lecture": ("Show a chapter's explorers alone, one to a screen.", _declare_lecture, _lecture),
 }

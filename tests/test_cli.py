@@ -61,8 +61,19 @@ def test_verify_runs_the_shipped_notebooks(arguments_of):
 
 
 @pytest.mark.parametrize(
+    ("line", "expected"),
+    [("lecture 8", ("8", 8866, True)), ("lecture a --no-browser --port 9000", ("a", 9000, False))],
+)
+def test_lecture_takes_a_chapter(arguments_of, line, expected):
+    assert arguments_of("regbook.classroom.lecture.lecture", line) == expected
+
+
+@pytest.mark.parametrize(
     ("words", "message"),
     [
+        (["lecture", "13"], "no chapter '13'"),
+        (["lecture", "absent.ipynb"], "no notebook"),
+        (["lecture", "8", "--port", "70000"], "--port must be"),
         (["verify", "13"], "no chapter '13'"),
         (["verify", "--timeout", "0"], "--timeout must be"),
         (["lab", str(NOTEBOOKS)], "originals"),

@@ -44,6 +44,21 @@ class Canvas:
     def __init__(self, figure: Figure) -> None:
         self.figure = figure
         self._agg = FigureCanvasAgg(figure)
+        self._inches, self._layout = figure.get_size_inches(), figure.get_layout_engine()
+        self._draw_background()
+
+    @styled
+    def resize(self, width: int, height: int) -> None:
+        """Magnify the figure until it meets two edges, and lay it out to reach the other two."""
+        dpi = min((width, height) / self._inches)
+        self.figure.set_dpi(dpi)
+        # Half a pixel more, because matplotlib rounds down.
+        self.figure.set_size_inches((width + 0.5) / dpi, (height + 0.5) / dpi)
+        self.figure.set_layout_engine(self._layout)
+        self._draw_background()
+
+    def _draw_background(self) -> None:
+        figure = self.figure
         shown = [artist for artist in self._moving() if artist.get_visible()]
         for artist in shown:  # matplotlib would draw an image into the background, animated or not.
             artist.set_visible(False)

@@ -4,18 +4,20 @@ import weakref
 from collections.abc import Callable, Mapping
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import ipywidgets as widgets
 from IPython import get_ipython
 from matplotlib.figure import Figure
 
-from regbook.arguments import require_choice
+from regbook.arguments import require_choice, require_whole
 from regbook.explore import _readout
 from regbook.explore._canvas import Canvas
 from regbook.explore._controls import Control, require_reachable
 
 Values = Mapping[str, Any]
+
+PIXELS = (100, 4096)  # the least and greatest side of a picture
 
 # For each notebook cell, its latest run and the explorers which that run made.
 _made_by_cell: dict[str, tuple[str, list["Explorer"]]] = {}
@@ -83,10 +85,20 @@ class Explorer:
         if error := self._redraw():
             raise error
 
-    def save(self, path: str | Path, *, dpi: float = 200) -> None:
-        """Save the picture and its numbers as PNG, SVG or PDF, by the ending of `path`."""
+    def resize(self, width: int, height: int) -> None:
+        """Redraw the picture at this many pixels. Its lettering and lines grow with it."""
         self._require_open()
-        self._canvas.export(path, self._caption(), dpi=dpi)
+        width = require_whole("width", width, *PIXELS)
+        height = require_whole("height", height, *PIXELS)
+        self._canvas.resize(width, height)
+        self._redraw()
+
+    def save(
+        self, path: str | Path | BinaryIO, *, dpi: float = 200, format: str | None = None
+    ) -> None:
+        """Save the picture and its numbers as PNG, SVG or PDF: by `format`, or by the ending."""
+        self._require_open()
+        self._canvas.export(path, self._caption(), dpi=dpi, format=format)
 
     def close(self) -> None:
         """Release the figure, the data and the widgets."""
@@ -110,7 +122,7 @@ class Explorer:
             self._show()
         except Exception as error:
             self._numbers = {"This position cannot be drawn": str(error) or repr(error)}
-            self._text.value = _readout.as_html(self._numbers)
+            self._text.value = _readout.as_alert(self._numbers)
             return error
         return None
 

@@ -1,7 +1,7 @@
 """The numbers under an explorer's picture."""
 
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from html import escape
 from typing import Any
 
@@ -11,8 +11,8 @@ import pandas as pd
 _MOST_ITEMS = 12
 _LINE = 108
 _CLASSES = "regbook-readout tex2jax_ignore mathjax_ignore"
-_TILES = "display:flex;flex-wrap:wrap;gap:.3em 2em;line-height:1.4"
-_CELL = 'style="padding:0 .6em;text-align:right"'
+_STYLE = "display:grid;gap:.3em;font-size:1.1em;line-height:1.4;font-variant-numeric:tabular-nums"
+_ALERT = "border-left:.3em solid #D55E00;padding-left:.6em"
 
 
 def _show(value: Any) -> str:
@@ -38,22 +38,50 @@ def as_text(values: Mapping[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def _table(frame: pd.DataFrame) -> str:
-    rows = [["", *frame.columns], *frame.iloc[:_MOST_ITEMS].itertuples(name=None)]
-    cells = ("".join(f"<td {_CELL}>{escape(_show(cell))}</td>" for cell in row) for row in rows)
-    return "<table>" + "".join(f"<tr>{row}</tr>" for row in cells) + "</table>"
+def _name(name: Any) -> str:
+    return f'<div style="opacity:.8">{escape(_show(name))}</div>'
+
+
+def _number(value: Any) -> str:
+    """Leave room to spare, so that its neighbours keep still as a number changes."""
+    return f'<b style="display:block;min-width:6ch">{escape(_show(value))}</b>'
+
+
+def _flow(parts: Iterable[str], style: str) -> str:
+    return f'<div style="display:flex;flex-wrap:wrap;{style}">{"".join(parts)}</div>'
+
+
+def _series(name: str, series: pd.Series) -> str:
+    shown = series.head(_MOST_ITEMS).items()
+    items = [f"<div>{_name(label)}{_number(item)}</div>" for label, item in shown]
+    more = ["…"] * (len(series) > _MOST_ITEMS)
+    return _flow([_name(f"{name}:"), *items, *more], "gap:0 1em")
+
+
+def _table(name: str, frame: pd.DataFrame) -> str:
+    shown = frame.iloc[:_MOST_ITEMS, :_MOST_ITEMS]
+    cells = [_name(name + "…" * (shown.shape != frame.shape)), *map(_name, shown.columns)]
+    for label, *items in shown.itertuples(name=None):
+        cells += [_name(label), *map(_number, items)]
+    grid = f"display:grid;grid-template-columns:repeat({shown.shape[1] + 1},auto);gap:0 1em"
+    return f'<div style="{grid};text-align:right;align-self:start">{"".join(cells)}</div>'
 
 
 def as_html(values: Mapping[str, Any], note: str = "") -> str:
-    """Lay the values out side by side, each under its name."""
-    tiles = []
+    """Lay out the tables, with the single numbers beside them, and then any lists of numbers."""
+    tables, singles, lists = [], [], []
     for name, value in values.items():
-        if isinstance(value, pd.Series):
-            value = value.head(_MOST_ITEMS).to_frame("").T
-        body = (
-            _table(value) if isinstance(value, pd.DataFrame) else f"<b>{escape(_show(value))}</b>"
-        )
-        tiles.append(f'<div><div style="opacity:.75">{escape(name)}</div>{body}</div>')
-    if note:
-        tiles.append(f'<div style="width:100%;opacity:.75">{escape(note)}</div>')
-    return f'<div class="{_CLASSES}" style="{_TILES}">{"".join(tiles)}</div>'
+        if isinstance(value, pd.DataFrame):
+            tables.append(_table(name, value))
+        elif isinstance(value, pd.Series):
+            lists.append(_series(name, value))
+        else:
+            singles.append(_flow([_name(name), _number(value)], "gap:0 .5em"))
+    beside = _flow(singles, "flex:1 1 20em;gap:0 1.5em;align-content:start")
+    parts = [_flow([*tables, beside], "gap:.3em 2.5em"), *lists, _name(note) if note else ""]
+    return f'<div class="{_CLASSES}" style="{_STYLE}">{"".join(parts)}</div>'
+
+
+def as_alert(values: Mapping[str, Any]) -> str:
+    """Lay the values out as a warning."""
+    return f'<div role="alert" style="{_ALERT}">{as_html(values)}</div>'

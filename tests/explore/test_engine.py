@@ -3,6 +3,7 @@ import io
 import weakref
 
 import numpy as np
+import pandas as pd
 import pytest
 from ipywidgets.widgets import widget
 from nbclient import NotebookClient
@@ -13,6 +14,7 @@ import regbook as rb
 from regbook.explore._canvas import panels
 from regbook.explore._controls import choice, logarithmic, real, stepped, whole
 from regbook.explore._engine import Explorer
+from regbook.explore._readout import as_html
 
 
 def reciprocal():
@@ -26,14 +28,35 @@ def reciprocal():
     return Explorer(figure, update, n=whole("n", 0, 5, 1))
 
 
-def test_a_move_shows_what_a_full_redraw_would():
+@pytest.mark.parametrize("size", [(720, 360), (1853, 771), (983, 540)])
+def test_a_move_shows_what_a_full_redraw_would_at_any_size(size):
     explorer = reciprocal()
+    explorer.resize(*size)
     explorer.controls["n"].value = 4
     assert explorer.values == {"n": 4, "<b>": 0.25}
     figure, redrawn = explorer._canvas.figure, io.BytesIO()
-    figure.savefig(redrawn, format="png")
+    figure.savefig(redrawn, format="png", dpi=figure.dpi)
     pictures = [Image.open(file).convert("RGB") for file in (redrawn, io.BytesIO(explorer.png))]
     assert np.array_equal(*pictures)
+    assert pictures[1].size == size
+
+
+def test_lettering_grows_with_the_picture_and_an_absurd_size_is_refused():
+    explorer = reciprocal()
+    label = explorer._canvas.figure.axes[0].get_xticklabels()[1]
+    before = label.get_window_extent().height
+    explorer.resize(2000, 720)
+    assert label.get_window_extent().height == pytest.approx(2 * before, rel=0.1)
+    with pytest.raises(ValueError, match="width must be"):
+        explorer.resize(10**5, 720)
+
+
+def test_every_part_of_the_readout_stays_text_and_a_long_one_is_cut():
+    table = pd.DataFrame("<i>", ["<i>"], ["<i>"])
+    values = {"<i>": "<i>", "<i>a": table, "<i>b": pd.Series(1.5, ["<i>"] * 50)}
+    html = as_html(values, note="<i>")
+    assert "<i>" not in html
+    assert html.count("1.5<") == 12 and "…" in html
 
 
 def test_an_error_shows_in_the_explorer_which_keeps_working():

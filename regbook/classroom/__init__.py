@@ -1,0 +1,1 @@
+"""The notebooks in other forms, for teaching."""

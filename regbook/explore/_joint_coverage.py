@@ -18,8 +18,8 @@ __all__ = ["joint_coverage"]
 
 _STUDIES, _SHOWN, _MOST = 40_000, 40, 50
 _LOOKS = {
-    "individual": {"label": "individual", "color": RED},
-    "bonferroni": {"label": "Bonferroni", "color": BLUE, "linestyle": "--"},
+    "individual": {"label": "individual", "color": BLUE},
+    "bonferroni": {"label": "Bonferroni", "color": RED, "linestyle": "--"},
     "scheffe": {"label": "Scheffé", "color": GREEN, "linestyle": "-."},
 }
 

@@ -16,7 +16,7 @@ _STRONGEST = 0.95
 
 
 @styled
-def omitted_predictor(rho: float = 0.0, *, beta1: float = 1.0, beta2: float = 2.0) -> Explorer:
+def omitted_predictor(rho: float = 0.5, *, beta1: float = 1.0, beta2: float = 2.0) -> Explorer:
     """Slide the correlation of X₁ with an omitted X₂, until the slope's sign flips (Section 7.1).
 
     The sample has Y = β₁X₁ + β₂X₂ + ε, where X₁, X₂ and ε have variance 1 and are cleared of any

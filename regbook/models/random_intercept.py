@@ -15,6 +15,8 @@ from regbook.models.variance_ratio import Profile
 
 __all__ = ["mixed"]
 
+_FEW_GROUPS = 20
+
 
 def mixed(formula: str, data: pd.DataFrame, *, reml: bool = True) -> "MixedFit":
     """Fit y = x'β + α + ε, where each group has its own normal α: R's `lmer` (Section 7.4.2).
@@ -98,8 +100,10 @@ class MixedFit(CoefficientFit):
 
     def _notes(self) -> list[str]:
         share = self.group_variance / (self.group_variance + self.scale)
+        count = len(self.random_effects)
+        caution = " (so few that intervals may be too narrow)" * (count < _FEW_GROUPS)
         return [
-            f"{len(self.random_effects):,} groups by {self.group}",
+            f"{count:,} groups by {self.group}{caution}",
             f"Variance between groups {self.group_variance:.4g} ({share:.0%} of the total), "
             f"within them {self.scale:.4g}",
             *super()._notes(),

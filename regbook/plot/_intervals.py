@@ -43,9 +43,9 @@ def intervals(
     for (name, table), shift, marker in zip(named.items(), shifts, cycle("osD^v")):
         heights = [places[label] + shift for label in table.index]
         centres = table.get("estimate", (table["lower"] + table["upper"]) / 2)
-        look = {"marker": marker, "linestyle": "none", "label": literal(name)}
+        look: Any = {"marker": marker, "linestyle": "none", "label": literal(name)}
         (marks,) = ax.plot(centres, heights, **(look | normalize_kwargs(style, Line2D)))
-        bars = {"color": marks.get_color(), "linewidth": marks.get_linewidth()}
+        bars: Any = {"color": marks.get_color(), "linewidth": marks.get_linewidth()}
         ax.hlines(heights, table["lower"], table["upper"], **bars)
     ax.set_yticks(range(len(labels)), map(literal, labels))
     ax.set(ylim=(len(labels) - 0.5, -0.5), xlabel="estimate")

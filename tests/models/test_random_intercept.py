@@ -53,6 +53,11 @@ def test_statsmodels_finds_the_same_fit(cars):
     assert fit.library.llf == pytest.approx(fit.llf)
 
 
+def test_few_groups_bring_a_caution(cars):
+    assert "too narrow" in repr(rb.mixed(FORMULA, cars))
+    assert "too narrow" not in repr(rb.mixed("mpg ~ (1 | hp)", cars))
+
+
 def test_a_dot_leaves_out_the_groups(cars):
     fit = rb.mixed("mpg ~ . + (1|car_id) - vs", cars.rename(columns={"cyl": "car_id"}))
     assert list(fit.params.index) == ["Intercept", "wt", "hp"]

@@ -6,9 +6,12 @@ from .book.r_random import RRandom as RRandom
 from .datastore.catalogue import datasets as datasets
 from .datastore.loading import load as load
 from .exercises.marking import check_answer as check_answer
+from .models.averaging import average_prediction as average_prediction
+from .models.big_linear import big_lm as big_lm
 from .models.boosting import boost as boost
 from .models.choose_cp import choose_cp as choose_cp
 from .models.choose_k import choose_k as choose_k
+from .models.chunk_averaging import chunk_average as chunk_average
 from .models.combinations import linear_combination as linear_combination
 from .models.components import pca as pca
 from .models.ctree import ctree as ctree
@@ -19,6 +22,7 @@ from .models.elastic import elastic_net as elastic_net
 from .models.generalized import glm as glm
 from .models.inflation import vif as vif
 from .models.influence import influence as influence
+from .models.instrumental import two_stage as two_stage
 from .models.knn import knn as knn
 from .models.lasso import lasso_path as lasso_path
 from .models.linear import lm as lm
@@ -28,10 +32,14 @@ from .models.nonlinear import nls as nls
 from .models.one_against_rest import one_vs_all as one_vs_all
 from .models.pairwise import all_vs_all as all_vs_all
 from .models.quantile import quantile_regression as quantile_regression
+from .models.random_intercept import mixed as mixed
 from .models.ridge import ridge_trace as ridge_trace
 from .models.sandwich import robust_cov as robust_cov
 from .models.scoring import confusion as confusion
 from .models.scoring import roc as roc
+from .models.simultaneous import joint_multiplier as joint_multiplier
+from .models.simultaneous import simultaneous_intervals as simultaneous_intervals
+from .models.stepwise import step_aic as step_aic
 from .models.tree import tree as tree
 from .models.typical import typical_rows as typical_rows
 from .models.validation import cross_validate as cross_validate

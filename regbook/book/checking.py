@@ -31,7 +31,7 @@ def check(id: str, values: Any) -> None:
     A mismatch shows a cross and raises nothing, so you can change an analysis and see what moves.
     Only an unknown id is an error.
 
-    >>> check("1.6:n", len(players))
+    >>> check("1.6:n", len(rb.load("baseball")))
     ✓ 1.6:n  book 1015  ours 1015  Agrees with the book.
     """
     result = look_up(id)

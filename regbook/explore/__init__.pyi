@@ -1,12 +1,18 @@
 from ._against_knn import against_knn as against_knn
 from ._bivariate_normal import bivariate_normal as bivariate_normal
+from ._chunks import chunks as chunks
+from ._components import components as components
 from ._constraint import constraint as constraint
 from ._coverage import coverage as coverage
 from ._forest import forest as forest
 from ._gauss_newton import gauss_newton as gauss_newton
 from ._influence import influence as influence
+from ._joint_coverage import joint_coverage as joint_coverage
 from ._knn import knn as knn
 from ._local_linear import local_linear as local_linear
+from ._nmf import nmf as nmf
+from ._noise import noise as noise
+from ._omitted_predictor import omitted_predictor as omitted_predictor
 from ._parallel import parallel_coordinates as parallel_coordinates
 from ._penalty import lasso as lasso
 from ._penalty import ridge as ridge
@@ -14,6 +20,7 @@ from ._polynomial import polynomial as polynomial
 from ._quantile import quantile as quantile
 from ._r_squared import r_squared as r_squared
 from ._regions import class_regions as class_regions
+from ._stepwise import stepwise as stepwise
 from ._svm import svm as svm
 from ._threshold import threshold as threshold
 from ._tree import tree as tree

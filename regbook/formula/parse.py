@@ -104,7 +104,10 @@ def _pieces(right_side: str) -> Iterator[Expression | str]:
         elif token.text in _OPERATORS or (previous in ("^", "**") and token.text.isdigit()):
             yield token.text.replace("**", "^")
         elif token.text == "|":
-            raise ValueError("A random effect such as (1 | group) needs rb.mixed().")
+            raise ValueError(
+                'Only rb.mixed(), for "(1 | group)", and rb.two_stage(), for instruments, take a '
+                "formula with a bar. Call one of them directly."
+            )
         else:
             raise ValueError(
                 f"{token.text!r} cannot stand among the terms of {right_side.strip()!r}. Put "

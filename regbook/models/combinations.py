@@ -27,7 +27,7 @@ def linear_combination(
 
     >>> fit = rb.lm("mpg ~ wt + hp", rb.load("mtcars"))
     >>> linear_combination(fit, {"wt": 1, "hp": 50}).round(2).tolist()
-    [-5.47, 0.47, -6.42, -4.51]
+    [-5.47, 0.48, -6.44, -4.49]
     """
     names = fit.params.index[fit.kept]
     vector = _by_name(fit, weights)[names].to_numpy()

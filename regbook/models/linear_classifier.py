@@ -9,7 +9,7 @@ from scipy import special
 
 from regbook.formula import Design, Rows
 from regbook.models.classifier import Classifier
-from regbook.models.coefficients import CoefficientFit
+from regbook.models.coefficients import require_estimable
 from regbook.models.least_squares import independent, require_room, triangle
 from regbook.models.priors import Priors
 
@@ -43,8 +43,8 @@ class LinearClassifier(Classifier):
 
     def _x(self, rows: Rows) -> np.ndarray:
         """Return the rows' design matrix, unless they break a redundancy of the fitted rows."""
-        pattern = pd.Series(np.where(self.kept, 0, np.nan), self.design.x.columns)
-        CoefficientFit(self.design, pattern, np.empty(0))._require_estimable(rows)
+        if rows is not self.design:
+            require_estimable(self.design.x.to_numpy(), self.kept, rows)
         return rows.x.to_numpy()
 
     def _table(self) -> pd.DataFrame | None:

@@ -5,6 +5,7 @@ from ._diagnostics import divergences as divergences
 from ._diagnostics import partial_residuals as partial_residuals
 from ._diagnostics import residuals as residuals
 from ._influence import influence as influence
+from ._intervals import intervals as intervals
 from ._near_boundary import near_boundary as near_boundary
 from ._network import network as network
 from ._parallel import parallel_coordinates as parallel_coordinates

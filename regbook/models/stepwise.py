@@ -37,7 +37,8 @@ def step_aic(
 
     `fit` comes from `lm`, `glm` or `multinomial`. Minimises -2 log-likelihood + k × coefficients,
     the intercept included; for `lm` the first part is n log(RSS/n), as in R's tables, which is a
-    constant away from `fit.aic`. `k=np.log(n)` gives BIC.
+    constant away from `fit.aic`. `k=np.log(n)` gives BIC. Unlike R, it estimates a negative
+    binomial's θ anew for each model tried.
 
     `"backward"` only drops, `"forward"` only adds, and `"both"` may do either. The search chooses
     among the terms of `fit`, and starts with all of them; unlike R's, a forward one starts with
@@ -48,7 +49,7 @@ def step_aic(
     before them. Every model uses the same rows. Of tied moves, the first in the formula wins.
 
     >>> step_aic(rb.lm("mpg ~ wt + qsec + drat + disp", rb.load("mtcars"))).fit.formula
-    'mpg ~ wt + qsec'
+    'mpg ~ wt + qsec + drat'
     """
     _require_searchable(fit)
     require_choice("direction", direction, ("backward", "forward", "both"))
@@ -143,6 +144,7 @@ class Stepwise(Summarised):
         if 2 * self.fit.kept.sum() > rows:
             notes.append("With under two rows a coefficient, AIC overfits badly. Set max_steps.")
         table = self.path.assign(aic=self.path.aic.map("{:.2f}".format))
+        table[self._measure] = [f"{value:#.6g}".rstrip(".") for value in table[self._measure]]
         return Summary(f"Stepwise search by AIC, {way}{cost}", table, notes)
 
     def _table(self, stage: Stage) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from regbook.formula import Design
+from regbook.formula.limits import require_memory
 from regbook.models import logits
 from regbook.models.families import Family
 from regbook.models.generalized import GeneralizedFit
@@ -17,6 +18,7 @@ from regbook.models.least_squares import independent, triangle
 from regbook.models.reweighting import Likelihood
 from regbook.models.submodels import Score, Submodels, Terms
 
+_FLAT = 1e-8
 _LEAST_GAIN = 1e-10
 _MOST_TRIALS = 60
 
@@ -38,8 +40,10 @@ class LikelihoodSubmodels(Submodels):
     def __init__(self, fit: Any, design: Design) -> None:
         super().__init__(fit, design)
         self._require_room(copies=5)
-        self._q, self._r = np.linalg.qr(design.x.to_numpy())
         self._equations = fit.params.size // len(fit.params)
+        size = self._equations * min(design.x.shape)
+        require_memory(48 * size**2, f"A search among {size:,} coefficients", "Offer fewer terms.")
+        self._q, self._r = np.linalg.qr(design.x.to_numpy())
         own = self.score_of(fit)
         self._constant = own.misfit - own.deviance
         self._maxima: dict[Terms, tuple[np.ndarray, Score]] = {}
@@ -57,9 +61,10 @@ class LikelihoodSubmodels(Submodels):
         r = self._r[:, self._columns(terms)]
         r = r[:, independent(triangle(r), r.shape[1])[0]]
         space = np.kron(np.eye(self._equations), np.linalg.qr(r)[0])
-        curvature = space.T @ information @ space
-        curvature.flat[:: len(curvature) + 1] += 1e-12 * curvature.trace() + 1e-30
-        inverse = np.linalg.inv(curvature)
+        curvatures, directions = np.linalg.eigh(space.T @ information @ space)
+        if curvatures[0] <= _FLAT * max(curvatures[-1], 1):  # Near separation it is no guide.
+            return self._afresh(terms)
+        inverse = directions / curvatures @ directions.T
         # The start is the best point of the subspace, if the deviance were quadratic.
         top = self._climb(space, inverse @ (params @ information @ space), inverse)
         if top is None:

@@ -111,6 +111,15 @@ def test_separated_classes(direction):
     assert_tables_equal_plain_fits(search, rb.multinomial, iris)
 
 
+def test_a_separated_start_does_not_mislead_the_smaller_models():
+    def separable(formula, data):
+        return rb.glm(formula, data, link="cloglog", allow_separation=True)
+
+    start = separable("am ~ wt * qsec + hp + drat + factor(cyl)", CARS)
+    assert start.separated
+    assert_tables_equal_plain_fits(rb.step_aic(start, direction="both"), separable, CARS)
+
+
 def test_a_separated_choice_is_refused_unless_the_fit_allowed_it():
     data = noise(0).assign(y=lambda d: d.x0 > 0)
     options = {"direction": "forward", "scope": "~ ."}

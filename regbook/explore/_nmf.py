@@ -1,0 +1,89 @@
+"""A picture rebuilt from two thin nonnegative factors."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.ticker import PercentFormatter
+from PIL import Image
+from sklearn.decomposition import NMF
+
+from regbook.arguments import require_whole
+from regbook.explore._canvas import panels, styled
+from regbook.explore._controls import stepped
+from regbook.explore._engine import Explorer, Values
+from regbook.plot._style import GREEN, GREY, RED, label_axes
+from regbook.progress import progress
+
+__all__ = ["nmf"]
+
+_LONGEST_SIDE = 300
+_ITERATIONS = 100
+
+
+@styled
+def nmf(
+    picture: Any, *, ranks: Iterable[int] = (1, 2, 3, 5, 8, 12, 20, 30, 50), rank: int | None = None
+) -> Explorer:
+    """Slide the rank of the factorisation A ≈ WH of a picture's grey levels (Section 9.12.1).
+
+    `picture` is an array such as `plt.imread` returns. Colours are averaged, and a side of over 300
+    pixels is scaled down. Each of the `ranks` below its shorter side is fitted once, by 100 rounds
+    of scikit-learn's `NMF`. The error is ‖A - WH‖/‖A‖; the storage is the numbers in W and H, as a
+    share of those in A.
+    """
+    grey, note = _grey_levels(picture)
+    wanted = {require_whole("Each of the ranks", k) for k in ranks}
+    usable = sorted(k for k in wanted if k < min(grey.shape))
+    if len(usable) < 2:
+        raise ValueError(f"Give two or more ranks below {min(grey.shape)}, the shorter side.")
+    rebuilt = {k: _product(grey, k) for k in progress(usable, label="Factorising")}
+    errors = pd.Series({k: np.linalg.norm(grey - rebuilt[k]) for k in usable})
+    errors /= np.linalg.norm(grey)
+    storage = pd.Series({k: k * sum(grey.shape) / grey.size for k in usable})
+    levels = {k: np.uint8(255 * product.clip(max=1)) for k, product in rebuilt.items()}
+    pixels = {k: np.asarray(Image.fromarray(level).convert("RGBA")) for k, level in levels.items()}
+
+    figure, (left, right) = panels(2, height=3.8)
+    image = left.imshow(pixels[usable[0]], interpolation="nearest", animated=True)
+    left.set_axis_off()
+    right.plot(errors, "o-", color=RED, label="error")
+    right.plot(storage, "o--", color=GREEN, label="storage")
+    right.set_ylim(bottom=0)
+    right.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    label_axes(right, "rank", "share of the original")
+    right.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0)
+    rule = right.axvline(usable[0], color=GREY, linewidth=1, animated=True)
+
+    def update(rank: int) -> Values:
+        image.set_data(pixels[rank])
+        rule.set_xdata([rank, rank])
+        return {"error": round(errors[rank], 2), "storage": round(storage[rank], 3)}
+
+    start = usable[len(usable) // 2] if rank is None else rank
+    return Explorer(figure, update, note=note, rank=stepped("rank", usable, start))
+
+
+def _grey_levels(picture: Any) -> tuple[np.ndarray, str]:
+    """Return a matrix whose brightest entry is 1, and a note if it had to be made smaller."""
+    array = np.asarray(picture)
+    if array.ndim == 3 and array.shape[2] in (3, 4) and array.dtype.kind in "biuf":
+        array = array[..., :3].mean(axis=2)
+    if array.ndim != 2 or array.dtype.kind not in "biuf":
+        raise ValueError(
+            "picture must be an array of grey levels or of colours, such as plt.imread(file) "
+            f"returns; got {array.dtype} values of shape {array.shape}."
+        )
+    if not np.isfinite(array).all() or (array < 0).any() or not array.any():
+        raise ValueError("NMF needs values that are 0 or more, none missing and not all 0.")
+    small = Image.fromarray(np.float32(array / array.max()))
+    small.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE), Image.Resampling.BOX)
+    grey = np.asarray(small, float)
+    note = f"Scaled down to {small.height} by {small.width} pixels"
+    return grey, "" if grey.shape == array.shape else note
+
+
+def _product(grey: np.ndarray, rank: int) -> np.ndarray:
+    model = NMF(rank, init="nndsvd", max_iter=_ITERATIONS, tol=0, random_state=0)
+    return model.fit_transform(grey) @ model.components_

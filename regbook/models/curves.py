@@ -12,8 +12,9 @@ from scipy import special
 
 from regbook.formula import Rows, design
 from regbook.formula.expressions import Expression
+from regbook.formula.parse import sides
 from regbook.formula.table import Table
-from regbook.formula.tokens import quote, tokenize
+from regbook.formula.tokens import quote
 from regbook.formula.values import Value, as_number
 
 # The partial derivatives of each operator and function, one for each argument.
@@ -48,7 +49,7 @@ class Curve:
     """
 
     def __init__(self, formula: str, data: Any, start: Mapping[str, float], weights: Any) -> None:
-        left, right = _sides(formula)
+        left, right = sides(formula)
         self.text, self.expression = formula, Expression.parse(right)
         self.names, self.start = _checked_start(start, self.expression)
         table = Table(data)
@@ -128,14 +129,6 @@ def _usable(value: Value) -> Value:
     """A design takes true and false as two levels. In arithmetic they are 1 and 0."""
     logical = isinstance(value, pd.Categorical) and value.categories.dtype == bool
     return np.asarray(value, float) if logical else value
-
-
-def _sides(formula: str) -> tuple[str, str]:
-    tokens = tokenize(formula) if isinstance(formula, str) else []
-    tildes = [token for token in tokens if token[:2] == ("symbol", "~")]
-    if len(tildes) != 1:
-        raise ValueError('The formula comes first and has one "~", as in "y ~ a * exp(b * x)".')
-    return formula[: tildes[0].start], formula[tildes[0].end :]
 
 
 def _checked_start(start: Any, expression: Expression) -> tuple[list[str], np.ndarray]:

@@ -11,6 +11,7 @@ from regbook.explore._engine import Explorer, Values
 from regbook.explore._error_curves import ErrorCurves
 from regbook.formula import design
 from regbook.models.fit import dropped_note
+from regbook.models.nested import nested_errors
 from regbook.plot._style import BLUE, draw_points, label_axes
 
 __all__ = ["polynomial"]
@@ -53,13 +54,5 @@ def _fit_every_degree(x: np.ndarray, y: np.ndarray, top: int) -> tuple[pd.DataFr
         chebyshev.chebvander(2 * (t - x.min()) / np.ptp(x) - 1, top) for t in (x, grid)
     )
     q, r = np.linalg.qr(at_rows)
-    effects = q.T @ y
-    curves = np.cumsum(np.linalg.solve(r.T, at_grid.T).T * effects, axis=1)
-    residuals = y[:, None] - np.cumsum(q * effects, axis=1)
-    leverage = np.cumsum(q**2, axis=1)
-    left_out = residuals / np.maximum(1 - leverage, np.finfo(float).eps)
-    errors = {
-        "training": np.mean(residuals**2, axis=0),
-        "leave-one-out": np.mean(left_out**2, axis=0),
-    }
-    return pd.DataFrame(curves, grid), pd.DataFrame(errors).iloc[1:]
+    curves = np.cumsum(np.linalg.solve(r.T, at_grid.T).T * (q.T @ y), axis=1)
+    return pd.DataFrame(curves, grid), nested_errors(q, y)

@@ -1,0 +1,51 @@
+source("scripts/answers/common.R")
+suppressWarnings(RNGkind(sample.kind = "Rounding"))
+
+players <- load_data("baseball")
+split_errors <- function(seed) {
+  set.seed(seed)
+  rows <- sample(nrow(players), 677)
+  training <- players[rows, ]
+  held <- players[-rows, ]
+  fit <- lm(Weight ~ Height + Age, training)
+  x <- scale(training[c("Height", "Age")])
+  new <- scale(held[c("Height", "Age")], attr(x, "scaled:center"), attr(x, "scaled:scale"))
+  near <- function(at) FNN::knn.reg(x, at, training$Weight, k = 25)$pred
+  errors <- held$Weight - cbind(predict(fit, held), near(new))
+  own <- training$Weight - cbind(fitted(fit), near(x))
+  c(colMeans(abs(errors)), colMeans(errors^2), colMeans(abs(own)))
+}
+errors <- rowMeans(sapply(1:20, split_errors))
+
+census <- transform(load_data("census"), ms = educ == 14, phd = educ == 16, fem = sex - 1)
+graduates <- subset(census, educ >= 13)
+by_age <- wageinc ~ (age + I(age^2)) * fem + wkswrkd + ms + phd
+pair <- data.frame(age = 32, wkswrkd = 52, ms = TRUE, phd = FALSE, fem = 0:1)
+gap <- function(formula, data) diff(predict(lm(formula, data), pair))
+b <- coef(lm(by_age, graduates))
+
+men <- load_data("bodyfat")
+body <- summary(lm(density ~ ., men[-(1:3)]))
+r_squared <- function(columns) summary(lm(density ~ ., men[columns]))$r.squared
+
+clicks <- load_data("click_through")
+
+write_answers(1, list(
+  # Ties among neighbours move one split's error by about 0.02, and a mean of 20 by less.
+  `1.1` = answer("the linear model's mean error, then k-NN's", errors[1:2], absolute = 0.02, slips = list(
+    "Average the errors' sizes, not their squares." = errors[3:4],
+    "Measure the errors on the validation rows." = errors[5:6]
+  )),
+  `1.2` = answer("a woman's mean wage minus a man's", gap(by_age, graduates), slips = list(
+    "That is the gap from all the rows. Keep only the degree holders." = gap(by_age, census),
+    "The coefficient of fem alone is the gap at age 0." = b["fem"],
+    "Include the interaction with the square of age." = b["fem"] + 32 * b["age:fem"],
+    "Extend (1.28), which has no interactions with education." = gap(update(by_age, . ~ . + (ms + phd):fem), graduates)
+  )),
+  `1.3` = answer("R² of the fit", body$r.squared, slips = list(
+    "That is the adjusted R²." = body$adj.r.squared,
+    "brozek and siri are computed from the density. Leave them out." = r_squared(-1),
+    "The case number is not a measurement. Leave it out." = r_squared(-(2:3))
+  )),
+  `1.6b` = answer("the coefficients a, b and c", coef(lm(CTR ~ College_Grad + I(College_Grad^2), clicks)))
+))

@@ -1,0 +1,21 @@
+source("scripts/answers/common.R")
+
+ratings <- load_data("insteval")
+students <- aggregate(cbind(y, studage) ~ s, ratings, mean)
+slope <- function(data) coef(summary(lm(y ~ studage, data)))["studage", 1:2]
+
+days <- transform(head(load_data("bikeshare"), 365), clearday = weathersit == 1)
+x <- scale(days[c("temp", "workingday", "clearday")])
+variances <- apply(as.matrix(dist(x)), 1, function(d) var(days$registered[order(d)[1:20]]))
+
+write_answers(3, list(
+  `3.1` = answer("the slope of studage, then its standard error", slope(students), relative = 1e-3, slips = list(
+    "One student's ratings are not independent. Collapse them to one row." = slope(ratings),
+    "That is the variance of the slope. Take its square root." = slope(students)^c(1, 2)
+  )),
+  # Days of equal temperature may be taken in any order, which moves the mean by well under 1%.
+  `3.3a` = answer("the mean of the 365 estimated variances", mean(variances), relative = 0.01, slips = list(
+    "Those are standard deviations. Square them first." = mean(sqrt(variances)),
+    "A sample variance divides by k - 1." = mean(variances) * 19 / 20
+  ))
+))

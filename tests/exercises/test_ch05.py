@@ -1,0 +1,61 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import regbook as rb
+from regbook.exercises.marking import mark
+
+
+def scored(seconds, on_training=False):
+    def run(method, response, train, test):
+        rows = train if on_training else test
+        return seconds, np.mean(method(f"{response} ~ .", train).predict(rows) == rows[response])
+
+    return run
+
+
+def rocs(rate=np.mean, order=1):
+    def draw(ax, actual, probabilities, steps):
+        for name, p in probabilities.items():
+            called = p.to_numpy()[:, None] > np.arange(1, steps) / steps
+            groups = [called[actual != name], called[actual == name]][::order]
+            ax.plot(*(rate(group, axis=0) for group in groups), label=name)
+
+    return draw
+
+
+def errors(*schemes, repeat=True):
+    def run(table, response):
+        people = table.loc[table.index.repeat(table.Freq if repeat else 1)].drop(columns="Freq")
+        fits = (scheme(f"{response} ~ .", people) for scheme in schemes)
+        return [np.mean(fit.fittedvalues != people[response]) for fit in fits]
+
+    return run
+
+
+def shares(normalize):
+    return lambda fit: pd.crosstab(
+        list(fit.design.y), [list(fit.fittedvalues)], normalize=normalize
+    )
+
+
+@pytest.mark.parametrize(
+    ("id", "function", "advice"),
+    [
+        ("5.2", scored(0, on_training=True), "test rows"),
+        ("5.2", scored(1.8e9), "two readings"),
+        ("5.4", rocs(order=-1), "horizontal"),
+        ("5.4", rocs(lambda group, axis: group.sum(axis) / 60), "its own group"),
+        ("5.5b", errors(rb.one_vs_all, rb.all_vs_all, repeat=False), "Freq people"),
+        ("5.5b", errors(rb.all_vs_all, rb.one_vs_all), "reverse order"),
+        ("5.5b", errors(rb.one_vs_all, rb.one_vs_all), "two error rates"),
+        ("5.6", shares(False), "counts"),
+        ("5.6", shares("index"), "all the cases"),
+        ("5.6", shares("all"), "never guessed"),
+        ("5.6", lambda fit: rb.confusion(fit.fittedvalues, fit.design.y) / fit.nobs, "in the rows"),
+    ],
+)
+def test_a_plausible_mistake_is_named(id, function, advice):
+    verdict = mark(id, function)
+    assert verdict.status == "wrong"
+    assert advice in verdict.words

@@ -55,14 +55,15 @@ def digest(reader: Reader, part: pd.DataFrame) -> Digest:
             if not isinstance(values[v], np.ndarray):
                 values[v] = without_unused_levels(as_factor(values[v]))
                 levels[v] = values[v].categories
-                firsts |= {key: rows[at] for key, at in _first_rows(v, values[v]).items()}
         widths = {v: value.shape[1] for v, value in values.items() if value.ndim == 2}
         coding = Coding(formula, levels, widths, frozenset(), reader.memory)
         triangle = condense(coding, values, y, weights)
         firsts["a complete row"] = rows[0]
+        for v in levels:
+            firsts |= {key: rows[at] for key, at in _first_rows(v, values[v]).items()}
     for name in columns_of(reader.in_use):
         if isinstance(columns[name], pd.Categorical):
-            firsts |= list(_first_rows(name, columns[name]).items())[:_MOST_SPELLINGS]
+            firsts |= _first_rows(name, columns[name], _MOST_SPELLINGS)
     examples = part.iloc[list(firsts.values())].set_axis(list(firsts))
     log_weights = 0 if weights is None else np.log(weights).sum()
     return Digest(triangle, len(part), len(rows), log_weights, kinds_of(columns), examples)
@@ -94,11 +95,8 @@ def stacked(top: pd.DataFrame, bottom: pd.DataFrame) -> pd.DataFrame:
     return both
 
 
-def _first_rows(owner: object, factor: pd.Categorical) -> dict[str, int]:
-    """Find the first row of each level that occurs."""
-    codes = factor.codes[:4096]  # Most often these have every level already.
-    if len(np.unique(codes[codes >= 0])) < len(factor.categories):
-        codes = factor.codes
-    firsts = pd.Series(codes).drop_duplicates()
-    levels = factor.categories.tolist()
-    return {f"{owner!r} {levels[code]!r}": row for row, code in firsts.items() if code >= 0}
+def _first_rows(owner: object, factor: pd.Categorical, most: int | None = None) -> dict[str, int]:
+    """Find the first row of each level that occurs, or of the first `most` levels."""
+    codes, levels = factor.codes, factor.categories[:most].tolist()
+    firsts = {code: int((codes == code).argmax()) for code in range(len(levels))}
+    return {f"{owner!r} {levels[c]!r}": row for c, row in firsts.items() if codes[row] == c}

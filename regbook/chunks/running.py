@@ -28,7 +28,7 @@ def require_client(client: Any) -> None:
 
 
 def task(function: Callable[..., Any], *arguments: Any) -> Delayed:
-    """Describe a call for Dask to make. An argument may be another task, standing for its result."""
+    """Describe a call for Dask to make. An argument may be a task, standing for its result."""
     # Left to itself, Dask would take our dataclasses apart in search of tasks.
     return dask.delayed(function)(*(dask.delayed(a, traverse=False) for a in arguments))
 

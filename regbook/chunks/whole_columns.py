@@ -138,7 +138,7 @@ def _recurrence(r: np.ndarray) -> State:
 
 
 def _median(each: Callable[..., Iterator[np.ndarray]], size: int) -> float:
-    """Find the two middle values exactly, by counting: each pass settles some more of their bits."""
+    """Find the two middle values exactly, by counting: each pass settles more of their bits."""
     ranks, found = [(size - 1) // 2, size // 2], [0, 0]
     for shift in range(64 - _DIGIT, -1, -_DIGIT):
         tallies = reduce(np.add, each(partial(_next_digits, tuple(found), shift)))

@@ -12,8 +12,8 @@ from regbook.arguments import require_whole
 from regbook.chunks.reading import columns_of
 from regbook.chunks.running import require_client, results, task
 from regbook.formula import Design, design
-from regbook.formula.coding import Coding
 from regbook.formula.chunk import Chunk
+from regbook.formula.coding import Coding
 from regbook.formula.table import Table, as_frame
 from regbook.formula.tokens import quote, tokenize
 from regbook.models.coefficients import CoefficientFit, broken_redundancies
@@ -56,6 +56,8 @@ def chunk_average(
     require_client(client)
     if not callable(model):
         raise TypeError(f"model must be a function such as rb.lm, without quotes; got {model!r}.")
+    if hasattr(data, "to_delayed"):
+        raise TypeError("Shuffling needs the rows in memory: give data.compute(), or use big_lm.")
     weights = options.get("weights")
     plain = _plain_formula(formula, as_frame(data), options)
     whole = design(plain, data, response="either", weights=weights, allow_offset=True)
@@ -130,6 +132,9 @@ def _fit(
             f"model must return one fit, as rb.lm does; it returned a {type(fit).__name__}. For a "
             "path, choose the penalty: model=lambda f, d: rb.lasso_path(f, d).at(penalty)."
         )
+    own = fit.coding.levels
+    if not all(own[v].equals(levels) for v, levels in coding.levels.items() if v in own):
+        raise ValueError("model must fit the rows just as it gets them. Prepare the data first.")
     r = None if np.all(getattr(fit, "kept", True)) else triangle(fit.design.x.to_numpy())
     vars(fit.design).pop("x", None)  # The design matrix is large, and can be built again.
     return _Part(fit, r)

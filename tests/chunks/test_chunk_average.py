@@ -20,6 +20,7 @@ def mixed_up(table):
         (rb.lm, "y ~ x + g", {"weights": "w"}),
         (rb.glm, "y > 3 ~ x + h", {"family": "binomial"}),
         (rb.quantile_regression, "y ~ x", {"tau": 0.7}),
+        (rb.two_stage, "y ~ x + h | k + h", {}),
         (rb.nls, "y ~ a * x^b", {"start": {"a": 1, "b": 1}}),
     ],
 )
@@ -50,7 +51,7 @@ def test_sorted_rows_are_shuffled_repeatably(table):
     np.testing.assert_allclose(fit.bse, full.bse, rtol=0.05)
     assert fit.params.equals(rb.chunk_average("y ~ z + g", table, chunks=4).params)
     assert not fit.params.equals(rb.chunk_average("y ~ z + g", table, chunks=4, seed=1).params)
-    with pytest.raises(ValueError, match="No chunk can estimate .* shuffle=True"):
+    with pytest.raises(ValueError, match=r"No chunk can estimate .* shuffle=True"):
         rb.chunk_average("y ~ z + g", table, chunks=4, shuffle=False)
 
 
@@ -113,6 +114,20 @@ def test_classifiers_vote_even_if_a_chunk_lacks_a_class(model, mixed_up):
 def test_classes_given_as_numbers(mixed_up):
     fit = rb.chunk_average("k ~ x", mixed_up, model=rb.lda, chunks=3)
     assert fit.predict({"x": [0.5, 9]}).tolist() == [10, 7]
+
+
+def test_a_model_of_ones_own(mixed_up):
+    def lasso(formula, rows):
+        return rb.lasso_path(formula, rows).at(2)
+
+    fit = rb.chunk_average("y ~ x + g", mixed_up, model=lasso, chunks=4, shuffle=False)
+    expected = sum(lasso("y ~ x + g", part).predict(mixed_up) for part in quarters(mixed_up))
+    pd.testing.assert_series_equal(fit.predict(mixed_up), expected / 4)
+
+
+def test_a_model_that_recodes_its_chunk_is_refused(table):
+    with pytest.raises(ValueError, match="just as it gets them"):
+        rb.chunk_average("y ~ g", table, model=lambda f, d: rb.lm(f, d[d.g != "a"]), chunks=2)
 
 
 @pytest.mark.parametrize(

@@ -104,7 +104,7 @@ def refuse_identifier(name: str, value: Value, is_date: bool) -> None:
 def _tells_rows_apart(value: Value) -> bool:
     if isinstance(value, pd.Categorical):
         distinct = np.count_nonzero(np.bincount(value.codes + 1)[1:])
-        return distinct >= _ENOUGH_ROWS and distinct > 0.8 * np.sum(value.codes >= 0)
+        return bool(distinct >= _ENOUGH_ROWS and distinct > 0.8 * np.sum(value.codes >= 0))
     if not isinstance(value, np.ndarray) or np.fmin.reduce(value) not in (0, 1):
         return False
     known = value[~np.isnan(value)]

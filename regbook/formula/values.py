@@ -40,7 +40,7 @@ def as_factor(value: Value) -> pd.Categorical:
 def is_missing(value: Value) -> np.ndarray:
     """Mark the rows at which a value, which may have several columns, is missing."""
     missing = np.asarray(pd.isna(value))
-    return missing.any(axis=1) if missing.ndim == 2 else missing
+    return np.asarray(missing.any(axis=1)) if missing.ndim == 2 else missing
 
 
 def without_unused_levels(factor: pd.Categorical) -> pd.Categorical:

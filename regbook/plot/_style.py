@@ -24,7 +24,7 @@ PALETTE = (BLUE, RED, GREEN, PURPLE, ORANGE, SKY, "#000000")
 GREY = "#777777"
 
 STYLE: Any = {
-    "axes.prop_cycle": mpl.cycler(color=PALETTE),
+    "axes.prop_cycle": mpl.rcsetup.cycler(color=PALETTE),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlelocation": "left",

@@ -7,11 +7,14 @@ dependencies:
   - python>=3.11
   - dask>=2025.1
   - formulaic>=1.2
+  - furo>=2024.8.6
   - ipykernel>=6.29
   - ipywidgets>=8.1.5
+  - jupyter-server-mathjax>=0.2.6
   - jupyterlab>=4.3
   - lazy-loader>=0.4
   - matplotlib-base>=3.10
+  - myst-parser>=4
   - nbclient>=0.10
   - nbformat>=5.10
   - numpy>=2.1
@@ -25,9 +28,12 @@ dependencies:
   - scikit-learn>=1.9
   - scipy>=1.15
   - snowballstemmer>=2.2
+  - sphinx>=8.1
   - statsmodels>=0.15
   - threadpoolctl>=3.5
   - tqdm>=4.67
+  - voila>=0.5.8
   - pip
   - pip:
       - -e .
+      - stopwords>=1.0.2

@@ -110,4 +110,4 @@ class _Picks:
     def show(self, columns: np.ndarray) -> None:
         places, is_real = np.arange(1, len(columns) + 1), columns < self._real
         self._true.set_data(places[is_real], columns[is_real].clip(max=self._lines - 1))
-        self._false.set_data(places[~is_real], np.full(np.sum(~is_real), self._lines))
+        self._false.set_data(places[~is_real], np.full_like(places[~is_real], self._lines))

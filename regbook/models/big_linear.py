@@ -112,8 +112,8 @@ def _coding(reader: Reader, head: pd.DataFrame, examples: pd.DataFrame) -> Codin
     sample = stacked(first, examples.rename(columns=str)).reset_index(drop=True)
     # With its state forgotten, relevel() checks that its baseline is one of the levels.
     memory = {call: state for call, state in reader.memory.items() if "ref" not in state}
-    options = {"weights": reader.weights, "allow_offset": True, "memory": memory}
-    return design(reader.formula.text, sample, **options).coding
+    text = reader.formula.text
+    return design(text, sample, weights=reader.weights, allow_offset=True, memory=memory).coding
 
 
 def _fitted_and_resid(

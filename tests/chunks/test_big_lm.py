@@ -1,3 +1,4 @@
+import io
 from fractions import Fraction
 
 import dask.dataframe as dd
@@ -6,9 +7,10 @@ import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from tqdm import tqdm
 
 import regbook as rb
-from regbook.chunks import sources
+from regbook.chunks import running, sources
 
 pytestmark = pytest.mark.usefixtures("small_parts")
 
@@ -231,3 +233,26 @@ def test_prediction_refuses_what_the_fit_cannot_know(table):
         fit.predict({"x": 1, "twice": 2, "g": "e"})
     with pytest.raises(AttributeError, match="keeps no design matrix"):
         _ = fit.design
+
+
+def test_awkward_names_dtypes_and_labels(table, assert_same_fit):
+    table = table.assign(when=pd.Timestamp("2020") + pd.to_timedelta(table.z.round(2), "D"))
+    table = table.assign(flag=(table.w > 1).astype("boolean").mask(table.w.isna()))
+    table = table.convert_dtypes(dtype_backend="pyarrow").astype({"k": "Int32"})
+    table = table.rename(columns={"x": 7, "g": "<b> g"}).set_axis([1, 2] * 300)
+    formula = "y ~ `7` * flag + `<b> g` + when + h + factor(k)"
+    big, plain = rb.big_lm(formula, table), rb.lm(formula, table)
+    assert_same_fit(big, plain, rtol=1e-7)
+    pd.testing.assert_series_equal(big.resid, plain.resid)
+
+
+def test_the_progress_bar_counts_every_part(table, monkeypatch):
+    bars = []
+
+    def bar(label, **options):
+        bars.append(tqdm(file=io.StringIO(), disable=False, **options))
+        return bars[-1]
+
+    monkeypatch.setattr(running, "progress", bar)
+    rb.big_lm("y ~ x", table)
+    assert [(bar.n, bar.total) for bar in bars] == [(4, 4)]

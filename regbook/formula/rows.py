@@ -52,7 +52,7 @@ class Rows:
     @cached_property
     def variables(self) -> pd.DataFrame:
         """The predictors before coding: a float or categorical column for each."""
-        columns = {}
+        columns: dict[str, Value] = {}
         for variable in self.coding.formula.predictors:
             value = self.values[variable]
             if value.ndim == 2:

@@ -135,6 +135,25 @@ def _lecture(arguments: Namespace) -> int:
     return lecture(arguments.notebook, port, not arguments.no_browser)
 
 
+def _declare_site(command: ArgumentParser) -> None:
+    command.add_argument(
+        "folder",
+        nargs="?",
+        type=Path,
+        default="regbook-site",
+        metavar="DIR",
+        help="a new or empty folder, or an earlier site to replace (default: %(default)s)",
+    )
+    command.add_argument("--solutions", action="store_true", help="include the solutions too")
+
+
+def _site(arguments: Namespace) -> int:
+    from regbook.classroom.site import build_site
+
+    print(f"Open {build_site(arguments.folder, arguments.solutions)}")
+    return 0
+
+
 COMMANDS = {
     "lab": ("Copy the notebooks to a folder and open them in JupyterLab.", _declare_lab, _lab),
     "fetch": ("Download every data set now, ahead of a class.", _declare_fetch, _fetch),
@@ -144,4 +163,5 @@ COMMANDS = {
         _verify,
     ),
     "lecture": ("Show a chapter's explorers alone, one to a screen.", _declare_lecture, _lecture),
+    "site": ("Build the notebooks and the manual as a static web site.", _declare_site, _site),
 }

@@ -55,6 +55,12 @@ def test_fetch_takes_a_folder(arguments_of, line, source):
     assert arguments_of("regbook.datastore.fetch.fetch", line) == (source,)
 
 
+def test_site_says_what_to_open(monkeypatch, capsys):
+    monkeypatch.setattr("regbook.classroom.site.build_site", lambda *given: given)
+    assert main(["site", "web", "--solutions"]) == 0
+    assert capsys.readouterr().out == f"Open {Path('web'), True}\n"
+
+
 def test_verify_runs_the_shipped_notebooks(arguments_of):
     arguments = arguments_of("regbook.book.verify.verify", "verify 1 a --timeout 5")
     assert arguments == (["1", "a"], NOTEBOOKS, 5)

@@ -55,6 +55,8 @@ class Canvas:
         # Half a pixel more, because matplotlib rounds down.
         self.figure.set_size_inches((width + 0.5) / dpi, (height + 0.5) / dpi)
         self.figure.set_layout_engine(self._layout)
+        for legend in self.figure.legends:  # The layout makes no room for one that is anchored.
+            legend.set_bbox_to_anchor(None)
         self._draw_background()
 
     def _draw_background(self) -> None:

@@ -8,12 +8,14 @@ from typing import Any
 import ipywidgets as widgets
 
 from regbook.arguments import require_choice, require_whole
+from regbook.plot._style import BLUE
 
 Control = widgets.ValueWidget
 
 
-def _look(label: str, width: str = "26em") -> dict[str, Any]:
-    style = {"description_width": "initial"}
+def _look(label: str) -> dict[str, Any]:
+    width = f"calc(26em + {len(label)}ch)"  # A long label must not shorten the track.
+    style = {"description_width": "initial", "handle_color": BLUE}
     return {"description": label, "style": style, "layout": {"width": width, "max_width": "98%"}}
 
 
@@ -49,7 +51,8 @@ def stepped(label: str, options: Iterable[Any], start: Any) -> Control:
 
 def choice(label: str, options: Iterable[Any], start: Any) -> Control:
     """A menu."""
-    return _started(widgets.Dropdown(options=list(options), **_look(label, "max-content")), start)
+    look = {"style": {"description_width": "initial"}, "layout": {"width": "max-content"}}
+    return _started(widgets.Dropdown(options=list(options), description=label, **look), start)
 
 
 def positions(control: Control) -> list[Any]:
@@ -69,7 +72,6 @@ def require_reachable(name: str, control: Control, value: Any) -> None:
         require_whole(name, value, control.min, control.max)
     else:
         low, *_, high = positions(control)
-        if not isinstance(value, Real) or not low - 1e-9 * abs(low) <= value <= high + 1e-9 * abs(
-            high
-        ):
+        least, most = low - 1e-9 * abs(low), high + 1e-9 * abs(high)
+        if not isinstance(value, Real) or not least <= value <= most:
             raise ValueError(f"{name} must be a number from {low:g} to {high:g}; got {value!r}.")

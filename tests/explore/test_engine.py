@@ -51,6 +51,13 @@ def test_lettering_grows_with_the_picture_and_an_absurd_size_is_refused():
         explorer.resize(10**5, 720)
 
 
+def test_a_legend_outside_the_axes_stays_outside_at_a_new_size():
+    explorer = rb.explore.bivariate_normal()
+    explorer.resize(983, 600)
+    figure = explorer._canvas.figure
+    assert not figure.legends[0].get_window_extent().overlaps(figure.axes[0].bbox)
+
+
 def test_every_part_of_the_readout_stays_text_and_a_long_one_is_cut():
     table = pd.DataFrame("<i>", ["<i>"], ["<i>"])
     values = {"<i>": "<i>", "<i>a": table, "<i>b": pd.Series(1.5, ["<i>"] * 50)}

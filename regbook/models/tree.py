@@ -1,9 +1,12 @@
 """Classification and regression trees, grown and pruned by rpart's rules."""
 
+import math
+from bisect import bisect
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from numbers import Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,7 +14,8 @@ import pandas as pd
 from regbook.formula import Design, design
 from regbook.models.tree_fit import TreeFit
 from regbook.models.tree_growth import Grower, Node, Nodes
-from regbook.models.tree_splits import TIE, Split, best_cuts, best_subset, first_best
+from regbook.models.tree_splits import TIE, Split, Target, best_cuts, best_subset, first_best
+from regbook.models.tree_tallies import Tallies, suits_tallies
 
 __all__ = ["tree"]
 
@@ -58,9 +62,7 @@ def fit_tree(
     max_depth: int = 30,
 ) -> "PrunedTree":
     """Grow and prune the tree for a design."""
-    grower = _Cart(rows, min_split, min_leaf, max_depth)
-    grower.charge = _checked_cp(cp, 0) * grower.leaf(np.arange(len(rows))).risk
-    grown = grower.grow()
+    grown = _Cart(rows, cp, min_split, min_leaf, max_depth).grow()
     return PrunedTree(rows, grown, _critical_cp(grown, cp), cp)
 
 
@@ -108,29 +110,44 @@ def survives(critical: np.ndarray | float, cp: np.ndarray | float) -> np.ndarray
 
 
 class _Cart(Grower):
-    charge = 0.0
+    def __init__(self, design: Design, cp: float, *limits: Any) -> None:
+        super().__init__(design, *limits)
+        self.charge = _checked_cp(cp, 0) * self.leaf(np.arange(len(design))).risk
+        self.factors = np.flatnonzero(self.is_factor).tolist()
+        self.tallies = Tallies(self.numeric) if suits_tallies(self.numeric, self.classes) else None
+        self.needs_order = self.tallies is None
 
     def choose(self, node: Node, rows: np.ndarray, order: np.ndarray) -> Split | None:
         if node.risk <= self.charge:  # No split below here could pay for itself.
             return None
         target, gains, subsets = self.target(node, rows), np.zeros(len(self.x)), {}
-        gains[~self.is_factor], below = best_cuts(self.numeric, order, target, self.min_leaf)
-        for j in np.flatnonzero(self.is_factor).tolist():
+        gains[~self.is_factor], around_best = self._cuts(rows, order, target)
+        for j in self.factors:
             gains[j], subsets[j] = best_subset(j, self.codes(j, rows), target, self.min_leaf)
         column = int(first_best(gains))
         if gains[column] <= TIE:
             return None
         if column in subsets:
             return self._lower_mean_first(subsets[column], rows)
-        line = np.count_nonzero(~self.is_factor[:column])
-        low, high = self.x[column, order[line, below[line] - 1 : below[line] + 1]]
-        midpoint = max((low + high) / 2, np.nextafter(low, high))
-        return self._lower_mean_first(Split(column, float(midpoint)), rows)
+        low, high = around_best(column - bisect(self.factors, column)).tolist()
+        midpoint = max((low + high) / 2, math.nextafter(low, high))
+        return self._lower_mean_first(Split(column, midpoint), rows)
+
+    def _cuts(
+        self, rows: np.ndarray, order: np.ndarray, target: Target
+    ) -> tuple[np.ndarray, Callable[[int], np.ndarray]]:
+        """Each numeric predictor's best gain, and a way to find the two values around its cut."""
+        if tallies := self.tallies:
+            scores, sizes = tallies.score(rows, target, self.min_leaf)
+            return scores.max(axis=1), lambda j: tallies.around_best(j, scores, sizes)
+        gains, below = best_cuts(self.numeric, order, target, self.min_leaf)
+        return gains, lambda j: self.numeric[j, order[j, below[j] - 1 : below[j] + 1]]
 
     def _lower_mean_first(self, split: Split, rows: np.ndarray) -> Split:
         """Put first the child with the lower mean response or class code, as rpart does."""
-        first, y = split.goes_first(self.x[split.column, rows]), self.y[rows]
-        if y[first].mean() < y[~first].mean():
+        y = self.y.take(rows)
+        first = y[split.goes_first(self.x[split.column].take(rows))]
+        if first.sum() / len(first) < y.sum() / len(y):
             return split
         if not split.first:
             return replace(split, flipped=True)
@@ -176,20 +193,22 @@ def _appraise(
     first = _appraise(nodes, children[0], min(risk, ceiling) - charge, charge, worths)
     hope = max((risk - first.risk) / (first.splits + 1), risk - nodes[children[0]].risk)
     second = _appraise(nodes, children[1], min(hope, ceiling) - charge, charge, worths)
-    parts = dict(zip(children, (first, second), strict=True))
-
-    def joined() -> _Branch:
-        left = sum(part.risk for part in parts.values())
-        splits = sum(part.splits for part in parts.values()) + 1
-        return _Branch(left, splits, (risk - left) / splits)
-
-    for child in sorted(parts, key=lambda child: parts[child].worth):
-        if parts[child].worth < joined().worth:
-            parts[child] = _Branch(nodes[child].risk)
-    if joined().worth <= charge:
+    parts = [first, second]
+    branch = _joined(risk, first, second)
+    for side in (0, 1) if first.worth <= second.worth else (1, 0):
+        if parts[side].worth < branch.worth:
+            parts[side] = _Branch(nodes[children[side]].risk)
+            branch = _joined(risk, *parts)
+    if branch.worth <= charge:
         return _Branch(risk)
-    worths[number] = joined().worth
-    return joined()
+    worths[number] = branch.worth
+    return branch
+
+
+def _joined(risk: float, first: _Branch, second: _Branch) -> _Branch:
+    """The branch made by splitting a node of this risk into two others."""
+    left, splits = first.risk + second.risk, first.splits + second.splits + 1
+    return _Branch(left, splits, (risk - left) / splits)
 
 
 def _checked_cp(cp: float, least: float) -> float:

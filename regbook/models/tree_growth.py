@@ -50,6 +50,7 @@ class Grower:
     """Splits the rows again and again. A subclass says how, in `choose`."""
 
     standardise = False
+    needs_order = True  # If not, `choose` is given an empty `order`.
 
     def __init__(
         self, design: Design, min_split: int, min_leaf: int | None, max_depth: int
@@ -74,27 +75,33 @@ class Grower:
         """Grow the tree. Each predictor is sorted once, and the children inherit its order."""
         nodes: Nodes = {}
         marks = np.empty(len(self.y), bool)
-        waiting = [(1, np.arange(len(self.y)), np.argsort(self.numeric, axis=1))]
+        to_sort = self.numeric if self.needs_order else self.numeric[:0]
+        waiting = [(1, np.arange(len(self.y)), np.argsort(to_sort, axis=1))]
         while waiting:
             number, rows, order = waiting.pop()
             node = nodes[number] = self.leaf(rows)
             may_split = node.size >= self.min_split and number < 2**self.max_depth
             if may_split and node.risk and (split := self.choose(node, rows, order)):
                 nodes[number] = Node(node.size, node.value, node.risk, split)
-                marks[rows] = first = split.goes_first(self.x[split.column, rows])
-                in_order = marks.take(order).ravel()
-                for child, side, picks in ((1, ~first, ~in_order), (0, first, in_order)):
-                    kept = order.compress(picks).reshape(len(order), np.count_nonzero(side))
-                    waiting.append((2 * number + child, rows[side], kept))
+                first = split.goes_first(self.x[split.column].take(rows))
+                orders = [order, order]
+                if len(order):
+                    marks[rows] = first
+                    picks = marks.take(order).ravel()
+                    orders = [order.compress(p).reshape(len(order), -1) for p in (picks, ~picks)]
+                waiting.append((2 * number + 1, rows.compress(~first), orders[1]))
+                waiting.append((2 * number, rows.compress(first), orders[0]))
         return nodes
 
     def leaf(self, rows: np.ndarray) -> Node:
         """Describe some rows."""
-        y = self.y[rows]
+        y = self.y.take(rows)
         if self.classes:
             counts = np.bincount(y, minlength=self.classes)
-            return Node(len(y), counts / len(y), int(len(y) - counts.max()))
-        return Node(len(y), y.mean(), float(np.var(y - y[0]) * len(y)))
+            return Node(len(y), counts / len(y), len(y) - max(counts.tolist()))
+        shifted = y - y[0]  # So that a constant response has a risk of exactly 0.
+        shifted -= shifted.sum() / len(y)
+        return Node(len(y), y.sum() / len(y), float(shifted @ shifted))
 
     def target(self, node: Node, rows: np.ndarray) -> Target:
         """The response at a node. Two classes rank the splits just as their two codes do."""

@@ -65,6 +65,12 @@ class Numbers:
         """S for each level of a factor: levels by 1."""
         return np.bincount(codes, self.y[self.rows] - self._mean)[:, None] / self._scale
 
+    def tally(self, cells: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each cell's number of rows, and its S. A line of `cells` lists those that a row is in."""
+        centred = ((self.y[self.rows] - self._mean) / self._scale).repeat(cells.shape[1])
+        cells = cells.ravel()
+        return np.bincount(cells, minlength=length), np.bincount(cells, centred, length)
+
     def cross_squares(self, centred: np.ndarray) -> np.ndarray:
         """The squared cross-product of the response with each line of `centred`."""
         return (centred @ (self.y[self.rows] - self._mean) / self._scale) ** 2
@@ -78,22 +84,26 @@ class Classes:
 
     def __init__(self, y: np.ndarray, rows: np.ndarray, standardise: bool) -> None:
         self.y, self.rows = y, rows
-        self._counts = counts = np.bincount(y[rows])
+        self._counts = counts = np.bincount(y.take(rows))
         self._shares = counts / len(rows)
         self._weights = 1 / np.maximum(counts, 1) if standardise else np.ones(len(counts))
         self.dimension = np.count_nonzero(counts) - 1
 
     def running_squares(self, order: np.ndarray) -> np.ndarray:
-        """|S|² as Σ w (count - m share)², expanded so that no class needs a pass of its own."""
-        counts, shares, weights = self._counts, self._shares, self._weights
-        codes, sizes = self.y.take(order), np.arange(1, order.shape[1] + 1)
+        """|S|² as Σ w (count - m share)², expanded so that no class needs a pass of its own.
+
+        The terms nearly cancel. Multiplied by n² they are whole numbers, which keeps ties tied.
+        """
+        counts, weights, n = self._counts, self._weights, order.shape[1]
+        codes, sizes = self.y.take(order), np.arange(1, n + 1)
         # The r-th row of a class raises that class's squared count by 2r - 1.
-        ranks = sizes - np.repeat(np.cumsum(counts) - counts, counts)
+        ranks = sizes - (counts.cumsum() - counts).repeat(counts)
         rises = np.empty(order.shape)
-        by_class = np.argsort(codes, axis=1, kind="stable")
-        rises[np.arange(len(order))[:, None], by_class] = (2 * ranks - 1) * weights.repeat(counts)
-        cross = np.cumsum((weights * shares).take(codes), axis=1)
-        return np.cumsum(rises, axis=1) - 2 * sizes * cross + sizes**2 * (weights @ shares**2)
+        by_class = codes.argsort(axis=1, kind="stable")
+        lines = np.arange(len(order))[:, None]
+        rises[lines, by_class] = (2 * ranks - 1) * (weights * n**2).repeat(counts)
+        cross = (weights * counts * 2 * n).take(codes).cumsum(axis=1)
+        return (rises.cumsum(axis=1) - sizes * cross + sizes**2 * (weights @ counts**2)) / n**2
 
     def level_sums(self, codes: np.ndarray) -> np.ndarray:
         """S for each level of a factor: levels by classes."""
@@ -101,6 +111,18 @@ class Classes:
         cells = np.bincount(codes * width + self.y[self.rows], minlength=(codes.max() + 1) * width)
         table = cells.reshape(-1, width)
         return (table - table.sum(axis=1)[:, None] * self._shares) * np.sqrt(self._weights)
+
+    def tally(self, cells: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each cell's number of rows, and its S: the classes at this node by cells."""
+        present = self._counts.nonzero()[0]
+        starts = length * present.searchsorted(self.y.take(self.rows))
+        cells = (cells + starts[:, None]).ravel()
+        table = np.bincount(cells, minlength=len(present) * length).astype(float)
+        table = table.reshape(-1, length)
+        sizes = table.sum(axis=0)
+        table -= self._shares.take(present)[:, None] * sizes
+        table *= np.sqrt(self._weights.take(present))[:, None]
+        return sizes, table
 
     def cross_squares(self, centred: np.ndarray) -> np.ndarray:
         """The squared cross-products with each line of `centred`, summed over the classes."""
@@ -115,7 +137,7 @@ Target = Numbers | Classes
 
 def first_best(gains: np.ndarray) -> np.ndarray:
     """The place of the largest gain along the last axis; of several that tie, the first."""
-    return np.argmax(gains >= gains.max(axis=-1, keepdims=True) * (1 - TIE), axis=-1)
+    return (gains >= gains.max(axis=-1, keepdims=True) * (1 - TIE)).argmax(axis=-1)
 
 
 def best_cuts(

@@ -1,4 +1,6 @@
 import itertools
+from functools import partial
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -7,6 +9,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import regbook as rb
+from regbook.models.tree_tallies import suits_tallies
 
 CASES = [
     *("bodyfat", "fires_numbers", "fires_classes", "fires_months", "iris"),
@@ -96,10 +99,28 @@ def test_units_and_row_order_change_nothing(model, seed, unit):
     np.testing.assert_allclose(model("y ~ .", other).fittedvalues.sort_index(), expected)
 
 
+def assert_same_by_sorting(formula, data, min_leaf):
+    grow = partial(rb.tree, formula, data, cp=0, min_split=2, min_leaf=min_leaf)
+    tallied = grow()
+    with patch("regbook.models.tree.suits_tallies", return_value=False):
+        pd.testing.assert_frame_equal(grow().nodes, tallied.nodes)
+
+
+@given(SEEDS, st.sampled_from([0, 2, 4]), st.integers(1, 8))
+def test_tallying_and_sorting_grow_the_same_tree(seed, classes, min_leaf):
+    data = sample(seed, classes)[["b", "g", "a", "y"]].assign(a=lambda d: (2 * d.a).round(), c=1.5)
+    assert_same_by_sorting("y ~ .", data, min_leaf)
+    assert suits_tallies(data[["a", "b", "c"]].to_numpy().T, classes)
+
+
 def test_a_tie_goes_to_the_earlier_predictor():
     data = sample(0).assign(twin=lambda d: -3 * d.a)
     assert set(rb.tree("y ~ twin + a", data).splits.predictor) == {"twin"}
     assert set(rb.ctree("b ~ twin + a", data.assign(b=data.a**3)).splits.predictor) == {"twin"}
+
+
+def test_rounding_does_not_break_the_ties_of_a_fully_grown_tree():
+    assert_same_by_sorting("lettr ~ .", rb.load("letters"), min_leaf=1)
 
 
 def test_neighbouring_floats_are_parted():

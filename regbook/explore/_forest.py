@@ -12,9 +12,9 @@ from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import whole
 from regbook.explore._engine import Explorer, Values
 from regbook.explore._error_curves import ErrorCurves
+from regbook.explore._sampling import at_most
 from regbook.formula import Design, design
 from regbook.formula.limits import require_memory
-from regbook.models.fit import dropped_note
 from regbook.plot._partition import spans_plane
 from regbook.plot._regions import Plane
 from regbook.progress import progress
@@ -26,17 +26,24 @@ _BATCH = 10  # Trees are grown this many at a time, and let go once they have vo
 
 @styled
 def forest(
-    formula: str, data: pd.DataFrame, *, trees: int = 1, max_trees: int = 200, seed: int = 0
+    formula: str,
+    data: pd.DataFrame,
+    *,
+    trees: int = 1,
+    max_trees: int = 200,
+    max_rows: int = 5000,
+    seed: int = 0,
 ) -> Explorer:
     """Slide the number of trees in a random forest, and watch its error settle (Section 10.5).
 
     The forest is scikit-learn's, with `random_state=seed`. As in R's `randomForest`, each split
     tries √p predictors for classes and p/3 for numbers; factors enter as dummies. Out-of-bag error
     counts the rows that some tree has left out. For classes on two numeric columns the regions are
-    shown too, paler where the vote is closer.
+    shown too, paler where the vote is closer. Of more than `max_rows` rows a random sample is used.
     """
     require_whole("trees", trees, 1, require_whole("max_trees", max_trees, 2, 1000))
-    rows = design(formula, data, response="either")
+    require_whole("max_rows", max_rows, 10)
+    rows, note = at_most(design(formula, data, response="either"), max_rows)
     if len(rows) < 10 or rows.predictors.empty:
         raise ValueError(f"A forest needs a predictor and 10 rows; got {formula!r} on {len(rows)}.")
     plane = Plane(rows, cells=110) if rows.classes is not None and spans_plane(rows) else None
@@ -59,19 +66,20 @@ def forest(
         return numbers | {"rows with an out-of-bag vote": tally.judged[trees - 1]}
 
     slider = whole("trees", 1, max_trees, trees)
-    return Explorer(figure, update, note=dropped_note(rows), trees=slider)
+    return Explorer(figure, update, note=note, trees=slider)
 
 
 def _grow(rows: Design, count: int, seed: int) -> Iterator[tuple[Any, np.ndarray]]:
     """Yield each tree with its bootstrap sample. The batches share one stream of seeds."""
     options = {"random_state": np.random.RandomState(seed), "n_jobs": -1 if len(rows) > 2000 else 1}
+    x, y = _standardised(rows, rows.predictors), _response(rows)
     for done in range(0, count, _BATCH):
         size = min(_BATCH, count - done)
         if rows.classes is None:
             batch = RandomForestRegressor(size, max_features=1 / 3, min_samples_split=6, **options)
         else:
             batch = RandomForestClassifier(size, **options)
-        batch.fit(_standardised(rows, rows.predictors), _response(rows))
+        batch.fit(x, y)
         yield from zip(batch.estimators_, batch.estimators_samples_, strict=True)
 
 
@@ -95,6 +103,7 @@ class _Tally:
         width = 1 if rows.classes is None else len(rows.classes)
         require_memory(32 * len(points) * width, "The table of votes", "Use fewer rows.")
         self._votes = np.zeros((len(points), width))
+        self._columns = [0] if self._is_number else np.unique(self._y)  # A sample may miss a class.
         self._out_of_bag, self._voters = np.zeros((len(rows), width)), np.zeros(len(rows))
         self.errors: list[tuple[float, float]] = []
         self.judged: list[int] = []
@@ -103,7 +112,8 @@ class _Tally:
     def add(self, member: Any, sample: np.ndarray) -> None:
         count, grown = len(self._y), len(self.errors) + 1
         predict = member.predict if self._is_number else member.predict_proba
-        votes = predict(self._points).reshape(self._votes.shape)
+        votes = np.zeros_like(self._votes)
+        votes[:, self._columns] = predict(self._points).reshape(len(votes), -1)
         left_out = np.bincount(sample, minlength=count) == 0
         self._votes += votes
         self._out_of_bag += votes[:count] * left_out[:, None]

@@ -7,8 +7,8 @@ from regbook.arguments import require_whole
 from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import whole
 from regbook.explore._engine import Explorer, Values
+from regbook.explore._sampling import at_most
 from regbook.formula import design
-from regbook.models.fit import dropped_note
 from regbook.models.knn import KnnFit
 from regbook.plot._style import BLUE, GREY, RED, draw_points, label_axes
 
@@ -20,14 +20,20 @@ _COLOURS = {"local mean": RED, "local line": BLUE}
 
 @styled
 def local_linear(
-    formula: str, data: pd.DataFrame, *, k: int | None = None, max_k: int | None = None
+    formula: str,
+    data: pd.DataFrame,
+    *,
+    k: int | None = None,
+    max_k: int | None = None,
+    max_rows: int = 20_000,
 ) -> Explorer:
     """Slide k, and compare k-NN's mean with a line fitted to the same neighbours (Section 11.1).
 
     The formula has one numeric predictor. The errors are leave-one-out mean squared errors. The
-    slider starts at `k` (100) and ends at `max_k` (400), where there are rows enough.
+    slider starts at `k` (100) and ends at `max_k` (400), where there are rows enough. Of more than
+    `max_rows` rows a random sample is used, and k counts neighbours within it.
     """
-    rows = design(formula, data)
+    rows, note = at_most(design(formula, data), require_whole("max_rows", max_rows, 5))
     x, y = rows.only_predictor("A local line"), rows.y.to_numpy()
     if len(rows) < 5 or x.nunique() < 2:
         raise ValueError(f"A local line needs 5 rows or more, over which {x.name!r} varies.")
@@ -67,7 +73,7 @@ def local_linear(
         rule.set_xdata([k, k])
         return {f"{name} error": float(error) for name, error in errors.loc[k].items()}
 
-    return Explorer(figure, update, note=dropped_note(rows), k=whole("k", _LEAST_K, max_k, k))
+    return Explorer(figure, update, note=note, k=whole("k", _LEAST_K, max_k, k))
 
 
 def _means_and_lines(at: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -12,8 +12,8 @@ from regbook.arguments import require_choice, require_whole
 from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import stepped
 from regbook.explore._engine import Explorer, Values
+from regbook.explore._sampling import at_most
 from regbook.formula import Design, design
-from regbook.models.fit import dropped_note
 from regbook.plot._partition import spans_plane
 from regbook.plot._regions import Plane
 from regbook.plot._style import RED, label_axes
@@ -74,8 +74,8 @@ def svm(
 
 def _sample(rows: Design, most: int) -> tuple[Design, str]:
     """Shuffle the rows and keep at most `most`, with a note that says what was left out."""
-    require_whole("max_rows", most, 20, 5000)
-    kept = rows.take(np.random.default_rng(0).permutation(len(rows))[:most])
+    kept, note = at_most(rows, require_whole("max_rows", most, 20, 5000))
+    kept = kept.take(np.random.default_rng(0).permutation(len(kept)))
     if not spans_plane(kept):
         raise ValueError(
             'The SVM is drawn over two numeric columns that vary, as in "y ~ a + b"; '
@@ -86,8 +86,7 @@ def _sample(rows: Design, most: int) -> tuple[Design, str]:
             f"Of the {len(kept):,} rows used, two classes of {rows.y.name!r} need {_FOLDS} each. "
             "Give more rows of the rarer classes, or raise max_rows."
         )
-    sampled = f"A random {most:,} of {len(rows):,} rows are used. " * (len(rows) > most)
-    return kept, (sampled + dropped_note(rows)).strip()
+    return kept, note
 
 
 def _held_out_accuracy(z: np.ndarray, y: np.ndarray, cost: float, gamma: float) -> float:

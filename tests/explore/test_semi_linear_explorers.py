@@ -17,6 +17,12 @@ def test_local_linear_matches_knn(sweep, formula):
             assert values[f"{name} error"] == pytest.approx(np.mean(fit.resid**2))
 
 
+def test_local_linear_says_when_it_samples(sweep):
+    explorer = rb.explore.local_linear("Age ~ Gluc", rb.load("pima"), max_rows=40)
+    assert "A random 40 of 768 rows" in repr(explorer)
+    assert sweep(explorer)[-1]["k"] == 39
+
+
 def test_svm_matches_scikit_learn(sweep):
     iris = rb.load("iris")
     explorer = rb.explore.svm("Species ~ Sepal.Length + Sepal.Width", iris, cost=10)

@@ -62,3 +62,16 @@ def test_forest_of_numbers_is_scikit_learns_in_any_units(sweep):
     plain.set_params(random_state=0).fit(standardised(cars[["wt", "hp", "qsec"]]), cars.mpg)
     error = np.mean((plain.oob_prediction_ - cars.mpg) ** 2)
     assert all_trees["out-of-bag error"] == pytest.approx(error)
+
+
+def test_forest_says_when_it_samples():
+    pima = rb.load("pima")
+    explorer = rb.explore.forest("Age ~ Gluc", pima, trees=30, max_trees=30, max_rows=40)
+    assert "A random 40 of 768 rows" in repr(explorer)
+    assert explorer.values["rows with an out-of-bag vote"] == 40
+
+
+def test_forest_on_a_sample_that_misses_some_classes(sweep):
+    letters = rb.load("letters")
+    explorer = rb.explore.forest("lettr ~ xybar + xegvy", letters, max_trees=30, max_rows=12)
+    assert sweep(explorer)[-1]["training error"] < 0.3

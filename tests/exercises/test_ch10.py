@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+
+from regbook.exercises.marking import mark
+
+
+def first_two_splits(v4, v5, v6):
+    return "SL" if v6 >= 16.08 else "DH" if v4 < 28.135 else "NO"
+
+
+def scored_by(measure):
+    def score(fit, new=None, kind="class"):
+        rows = fit.design.data if new is None else new
+        return measure(rows[fit.design.y.name], fit.predict(rows))
+
+    return score
+
+
+def share_explained(y, guesses):
+    return 1 - ((y - guesses) ** 2).mean() / y.var(ddof=0)
+
+
+def close_votes(rival=-2, scale=100, first=0):
+    def cases(forest, tol):
+        shares = np.sort(forest.oob_decision_function_)
+        return np.flatnonzero(scale * (shares[:, -1] - shares[:, rival]) < tol) + first
+
+    return cases
+
+
+@pytest.mark.parametrize(
+    ("id", "function", "advice"),
+    [
+        ("10.1", first_two_splits, "below node 5"),
+        ("10.4", scored_by(lambda y, guesses: y.corr(guesses)), "Square the correlation"),
+        ("10.4", scored_by(share_explained), "on new rows. 1 - SSE/SST"),
+        ("10.5", lambda fit: list(fit.splits.predictor), "each predictor once"),
+        ("10.5", lambda fit: list(fit.design.variables), "only the predictors"),
+        ("10.6", close_votes(rival=0), "second largest"),
+        ("10.6", close_votes(scale=1), "percentage points"),
+        ("10.6", close_votes(first=1), "from 0"),
+    ],
+)
+def test_a_plausible_mistake_is_named(id, function, advice):
+    verdict = mark(id, function)
+    assert verdict.status == "wrong"
+    assert advice in verdict.words

@@ -21,6 +21,7 @@ BLOCK = 2**18  # neighbours that one thread holds at a time
 SPARE = 5  # extra points on a shortlist, to see where a tie for the last place ends
 PROBE = 32  # one query in this many is put to the tree, to learn how far neighbours extend
 MARGIN = 1.05  # how much farther than that to look
+MOST = 5 * 10**9  # neighbours in one search, which is many minutes' work
 
 # From query points and their neighbours' row numbers, a result for each query.
 Summary = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -40,6 +41,7 @@ class Search:
         """The summary of the k nearest rows to each query point."""
         if not len(queries):
             return summary(self.points[:1], np.zeros((1, k), dtype=np.intp))[:0]
+        _require_feasible(len(queries), k)
         distinct = DistinctPoints(queries)
 
         def work(block: np.ndarray) -> Parts:
@@ -56,6 +58,7 @@ class Search:
 
         If the summary is the same for neighbours in `any_order`, copies of a row can share it.
         """
+        _require_feasible(len(self.points), k)
 
         def of_rows(rows: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
             return summary(self.points.take(rows, axis=0), neighbours)
@@ -76,6 +79,7 @@ class Search:
 
     def over_rows(self, k: int, total: Summary) -> np.ndarray:
         """Add up `total(rows, the k nearest other rows to each)` over blocks of all the rows."""
+        _require_feasible(len(self.points), k)
 
         def work(block: np.ndarray) -> Parts:
             shared = self._nearest(self.distinct.points[block], k + 1)
@@ -157,6 +161,14 @@ def distances_to(coordinates: np.ndarray, queries: np.ndarray, points: np.ndarra
         differences *= differences
         squares += differences
     return np.sqrt(squares, out=squares)
+
+
+def _require_feasible(queries: int, k: int) -> None:
+    if queries * int(k) > MOST:
+        raise ValueError(
+            f"Finding {k:,} neighbours for each of {queries:,} rows would take too long: the limit "
+            f"is {MOST:,} neighbours in all. Use a smaller k, or a sample of the rows."
+        )
 
 
 def _self_first(rows: np.ndarray, neighbours: np.ndarray) -> np.ndarray:

@@ -8,15 +8,17 @@ shortlist says what it can vouch for, and the caller settles the rest exactly.
 Coordinates are held as a line for each predictor, which keeps NumPy's inner loops long.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 PATCH = 128  # queries that share their candidates
 RUN = 16  # consecutive points that share a bounding box
-CACHE = 2**18  # distances computed at a time, to stay in the processor's cache
+CACHE = 2**18  # numbers worked on at a time, to stay in the processor's cache
 SPAN = 2.0**15  # each patch is rescaled so that no distance in it exceeds this
-HEAT = 8  # among many candidates, this many are first reduced to their nearest
+CROWD, HEAT = 1500, 8  # in a crowd of candidates, each heat is first reduced to its nearest
 
 
 @dataclass(frozen=True)
@@ -89,16 +91,23 @@ class Patches:
 
         points = np.zeros((*left.shape[:2], length), dtype=np.intp)
         keys = np.zeros(points.shape, dtype=np.int32)
-        steps = np.zeros(zoom.shape)
+        steps = np.ones(zoom.shape, dtype=np.int32)
         # Past this many candidates a tree is quicker. It slows as predictors are added.
         most = min(100 * length * 1.5 ** min(len(queries), 20), 2**20)
-        for patch, runs in enumerate(self._runs_within(low, high, reach)):
-            numbers, around = self._points_within(runs, low[:, patch], high[:, patch], reach[patch])
-            if length <= len(numbers) <= most:
-                around = (around - centre[:, patch]) * zoom[patch]
-                steps[patch] = step = 2 ** len(numbers).bit_length()
-                _least_keys(left[patch], around, step, out=keys[patch])
-                numbers.take(keys[patch] & (step - 1), out=points[patch], mode="clip")
+        for group, numbers, around, counts in self._candidates(low[..., 0], high[..., 0], reach):
+            around -= centre[:, group, 0].repeat(counts, axis=1)
+            around *= zoom[group, 0].repeat(counts)
+            right = np.ones((len(around) + 2, len(numbers)), dtype=np.float32)
+            right[:-2], right[-1] = around, np.einsum("ij,ij->j", around, around)
+            starts = counts.cumsum() - counts
+            for patch, start, count in zip(group, starts, counts.tolist(), strict=True):
+                if length <= count <= most:
+                    steps[patch] = step = 2 ** count.bit_length()
+                    _least_keys(left[patch], right[:, start : start + count], step, keys[patch])
+            done = slice(group.start, group.stop)
+            keys[done].sort()
+            places = (keys[done] & (steps[done, None] - 1)) + starts[:, None, None]
+            np.append(numbers, 0).take(places, out=points[done], mode="clip")
 
         # The most by which single precision can spoil a sum of products of this size.
         rounding = (len(queries) + 6) * 2.0**-24 * SPAN**2
@@ -110,10 +119,33 @@ class Patches:
         points, keys = points.reshape(-1, length), keys.reshape(-1, length)
         return Shortlists(points, keys, unit.ravel(), error.ravel(), horizon.ravel())
 
-    def _runs_within(self, low: np.ndarray, high: np.ndarray, reach: np.ndarray) -> list:
-        """For each patch, the runs of points whose boxes come within its reach."""
-        outer_low = (low - reach[:, None]).min(axis=1)
-        outer_high = (high + reach[:, None]).max(axis=1)
+    def _candidates(self, low: np.ndarray, high: np.ndarray, reach: np.ndarray) -> Iterator[tuple]:
+        """Yield a range of patches, and end to end the points within reach of each one's box.
+
+        The points come as their numbers, their coordinates and a count for each patch. Threads
+        wait on each other between NumPy calls, so each call serves as many patches as it can.
+        """
+        runs, within = self._runs_within(low, high, reach)
+        sizes = RUN * within.sum(axis=1)
+        cuts = np.flatnonzero(np.diff(sizes.cumsum() * len(low) // CACHE)) + 1
+        for start, stop in pairwise([0, *cuts, len(sizes)]):
+            group = slice(start, stop)
+            chosen, counts = runs.take(within[group].nonzero()[1]), sizes[group]
+            around = self.runs.take(chosen, axis=1).reshape(len(low), -1)
+            gaps = low[:, group].repeat(counts, axis=1)
+            np.maximum(gaps, around, out=gaps)
+            np.minimum(gaps, high[:, group].repeat(counts, axis=1), out=gaps)
+            gaps -= around
+            squares = np.einsum("ij,ij->j", gaps, gaps)
+            near = np.flatnonzero(squares <= (reach[group] ** 2).repeat(counts))
+            numbers = self.numbers.take(chosen, axis=0).take(near)
+            counts = np.diff(near.searchsorted(counts.cumsum()), prepend=0)
+            yield range(start, stop), numbers, around.take(near, axis=1), counts
+
+    def _runs_within(self, low: np.ndarray, high: np.ndarray, reach: np.ndarray) -> tuple:
+        """The runs near any patch, and for each patch which of their boxes are within its reach."""
+        low, high, reach = low[:, :, None], high[:, :, None], reach[:, None]
+        outer_low, outer_high = (low - reach).min(axis=1), (high + reach).max(axis=1)
         runs = np.flatnonzero(((self.highs >= outer_low) & (self.lows <= outer_high)).all(axis=0))
         squares = np.zeros((len(reach), len(runs)))
         for lows, highs, least, most in zip(self.lows, self.highs, low, high, strict=True):
@@ -121,38 +153,27 @@ class Patches:
             gaps.clip(0, np.inf, out=gaps)
             gaps *= gaps
             squares += gaps
-        return [runs[within] for within in squares <= reach[:, None] ** 2]
-
-    def _points_within(
-        self, runs: np.ndarray, low: np.ndarray, high: np.ndarray, reach: float
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The numbers and coordinates of the points of these runs within reach of one box."""
-        around = self.runs.take(runs, axis=1).reshape(len(low), -1)
-        gaps = around.clip(low, high)
-        gaps -= around
-        near = np.flatnonzero(np.einsum("ij,ij->j", gaps, gaps) <= reach**2)
-        return self.numbers.take(runs, axis=0).take(near), around.take(near, axis=1)
+        return runs, squares <= reach**2
 
 
-def _least_keys(left: np.ndarray, points: np.ndarray, step: int, out: np.ndarray) -> None:
-    """Fill `out` with the keys of each query's least squared distances, in order."""
-    count, length = points.shape[1], out.shape[1]
-    # Far-off dummy points fill the last heats.
-    right = np.zeros((len(points) + 2, count + -count % HEAT), dtype=np.float32)
-    right[:-2, :count], right[-2] = points, 1
-    right[-1, :count], right[-1, count:] = np.einsum("ij,ij->j", points, points), 1.5 * SPAN**2
+def _least_keys(left: np.ndarray, right: np.ndarray, step: int, out: np.ndarray) -> None:
+    """Fill `out` with the keys of the least numbers in each line of `left @ right`."""
+    count, length = right.shape[1], out.shape[1]
+    heats, lines = -(-count // HEAT), max(8, CACHE // count)
+    if tournament := count > max(CROWD, 5 * HEAT * length):
+        far_off = np.zeros((len(right), heats * HEAT - count), dtype=np.float32)
+        far_off[-1] = 1.5 * SPAN**2
+        right = np.hstack([right, far_off])  # dummy points, to fill the last heats
     numbers = np.arange(right.shape[1], dtype=np.int32)
-    heats, lines = len(numbers) // HEAT, max(8, CACHE // count)
     for start in range(0, len(left), lines):
         squares, entrants = left[start : start + lines] @ right, numbers
-        if heats > 5 * length:
-            # A tournament: the best `length` all ran in the `length` heats with the best winners.
+        if tournament:
+            # The best `length` all ran in the `length` heats with the best winners.
             winners = squares.reshape(-1, HEAT, heats).min(axis=1)
             best = _least(winners, numbers[:heats], step, length) & (step - 1)
             entrants = (best[:, None, :] + numbers[::heats, None]).reshape(len(best), -1)
             squares = squares.take(entrants + len(numbers) * np.arange(len(best))[:, None])
         out[start : start + lines] = _least(squares, entrants, step, length)
-    out.sort(axis=1)
 
 
 def _least(squares: np.ndarray, numbers: np.ndarray, step: int, length: int) -> np.ndarray:

@@ -5,6 +5,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -24,6 +25,10 @@ class Estimator:
     smoother: Smoother = "mean"
     classes: int = 0
 
+    @cached_property
+    def _coordinates(self) -> np.ndarray:
+        return np.ascontiguousarray(self.points.T)
+
     def at_k(self, queries: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
         """The estimate at each query from all its neighbours; for classes, a line of shares."""
         y = self.y.take(neighbours)
@@ -37,7 +42,7 @@ class Estimator:
             return np.median(y, axis=1)
         if self.smoother == "variance":
             return y.var(axis=1, ddof=1) if y.shape[1] > 1 else np.full(len(y), np.nan)
-        return local_linear(self.points.take(neighbours, axis=0), y, queries)
+        return local_linear(self._coordinates.take(neighbours, axis=1), y, queries)
 
     def at_every_k(self, queries: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
         """The estimates from the first 1, 2, ... neighbours, along the second axis."""
@@ -70,34 +75,42 @@ def class_shares(codes: np.ndarray, classes: int) -> np.ndarray:
 def local_linear(x: np.ndarray, y: np.ndarray, queries: np.ndarray) -> np.ndarray:
     """Fit a plane by least squares to each neighbourhood, and give its height at the query.
 
-    `x` is queries by neighbours by predictors. The plane passes through the neighbourhood's
+    `x` is predictors by queries by neighbours. The plane passes through the neighbourhood's
     means, and is level in any direction in which the neighbours do not vary.
     """
     k = y.shape[1]
-    x_mean, y_mean = np.full(k, 1 / k) @ x, y.mean(axis=1)
-    x = x - x_mean[:, None, :]
-    xx = x.mT @ x
-    xy = ((y - y_mean[:, None])[:, None, :] @ x)[:, 0]
+    x_mean, y_mean = np.einsum("pqk->pq", x) / k, np.einsum("qk->q", y) / k
+    x = x - x_mean[:, :, None]
+    xx, xy = np.vecdot(x[:, None], x), np.vecdot(x, y - y_mean[:, None])
 
     # Solve in each neighbourhood's own standard units, so that the data's units play no part.
-    spread = np.sqrt(np.diagonal(xx, axis1=1, axis2=2))
+    diagonal = np.diag_indices(len(x))
+    spread = np.sqrt(xx[diagonal])
     spread[spread <= CONSTANT * np.sqrt(k) * np.abs(x_mean)] = np.inf
-    correlations = xx / (spread[:, :, None] * spread[:, None, :])
-    diagonal = np.arange(x.shape[2])
-    correlations[:, diagonal, diagonal] = 1
+    correlations = xx / (spread[:, None] * spread)
+    correlations[diagonal] = 1
     slopes = _shortest_solutions(correlations, xy / spread) / spread
-    return y_mean + np.vecdot(slopes, queries - x_mean)
+    return y_mean + (slopes * (queries.T - x_mean)).sum(axis=0)
 
 
 def _shortest_solutions(correlations: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """Solve many systems at once. Only those near singular pay for a pseudo-inverse."""
-    right = right[:, :, None]
-    regular = np.linalg.det(correlations) > 100 * COLLINEAR
-    solutions = np.empty_like(right)
-    solutions[regular] = np.linalg.solve(correlations[regular], right[regular])
-    inverses = np.linalg.pinv(correlations[~regular], rtol=COLLINEAR, hermitian=True)
-    solutions[~regular] = inverses @ right[~regular]
-    return solutions[:, :, 0]
+    """Solve a system for each place on the last axis, by Gauss-Jordan elimination of all at once.
+
+    Only those near singular pay for a pseudo-inverse.
+    """
+    systems = np.concatenate([correlations, right[:, None]], axis=1)
+    regular, determinants = np.ones(right.shape[1], dtype=bool), np.ones(right.shape[1])
+    with np.errstate(all="ignore"):
+        for j in range(len(right)):
+            determinants *= systems[j, j]
+            regular &= determinants > 100 * COLLINEAR
+            line = systems[j, j:] / systems[j, j]
+            systems[:, j:] -= systems[:, j, None] * line
+            systems[j, j:] = line
+    solutions = systems[:, -1]
+    inverses = np.linalg.pinv(correlations[:, :, ~regular].T, rtol=COLLINEAR, hermitian=True)
+    solutions[:, ~regular] = np.vecdot(inverses, right[:, ~regular].T[:, None]).T
+    return solutions
 
 
 def _one_number(estimate: object) -> float:

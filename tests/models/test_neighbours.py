@@ -1,5 +1,7 @@
 """The search against its plain definition, on data full of ties and copies."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -114,3 +116,12 @@ def test_the_spatial_order_sorts_a_line_into_runs():
     values = np.random.default_rng(0).permutation(1000)
     order = spatial_order(values[:, None].astype(float))
     np.testing.assert_array_equal(values[order] // RUN, np.arange(1000) // RUN)
+
+
+def test_a_search_too_long_to_finish_is_refused():
+    points = np.arange(80_000.0)[:, None]
+    search = Search(points)
+    for ask in (search.at_rows, search.over_rows, partial(search.at_points, points)):
+        with pytest.raises(ValueError, match="70,000 neighbours for each of 80,000 rows"):
+            ask(70_000, listed)
+    assert search.at_points(points[:1], 70_000, listed).tolist() == [list(range(70_000))]

@@ -2,7 +2,12 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from regbook.models.smoothers import local_linear
+from regbook.models import smoothers
+
+
+def local_linear(x, y, queries):
+    """Here `x` is queries by neighbours by predictors."""
+    return smoothers.local_linear(np.moveaxis(x, 2, 0), y, queries)
 
 
 @settings(max_examples=50, deadline=None, derandomize=True)
@@ -34,3 +39,9 @@ def test_collinear_predictors_give_the_line_of_one():
 def test_neighbours_at_one_point_give_their_mean():
     x = np.zeros((1, 2, 3))
     np.testing.assert_allclose(local_linear(x, np.array([[1.0, 4]]), np.ones((1, 3))), 2.5)
+
+
+def test_singular_and_regular_neighbourhoods_mix():
+    x = np.array([[[0, 0], [1, 0.7], [2, 1.4]], [[0, 0], [1, 0], [0, 1]], [[0, 0], [1, 2], [2, 4]]])
+    y, queries = np.array([[1.0, 6, 5]] * 3), np.array([[3, 2.1], [1, 1], [0, 0]])
+    np.testing.assert_allclose(local_linear(x, y, queries), [8, 10, 2])

@@ -60,21 +60,22 @@ class QuantileSolver:
         """Least squares on tamed responses, corrected by the quantile fit to a sample of rows."""
         count, width = self.x.shape
         tamed = self._y.clip(*np.quantile(self._y, [0.1, 0.9]))
-        b, step = self.x.T @ tamed / count, count // self._band()
+        b, step = self.x.T @ tamed / count, count // self.band()
         if step < 2:
             return b
         spread = self._spread(b)
         rest = (self._y - self.x @ b)[::step] / spread
         return b + spread * _programme(self.x[::step], rest, tau, np.zeros(width))[0]
 
-    def _band(self) -> int:
+    def band(self) -> int:
+        """How many of the rows nearest a guess first enter the programme one by one."""
         count, width = self.x.shape
         return max(int((count * width) ** (2 / 3)), _FEW_ROWS)
 
     def _exact(
         self, tau: float, guess: np.ndarray, tilt: np.ndarray | None = None
     ) -> tuple[np.ndarray, bool]:
-        spread, size = self._spread(guess), self._band()
+        spread, size = self._spread(guess), self.band()
         rest = (self._y - self.x @ guess) / spread
         distance = np.abs(rest) / self._reach
         single = np.zeros(len(rest), bool)

@@ -49,11 +49,13 @@ class QuantileFit(CoefficientFit):
 
 
 def quantile_path(design: Design, taus: Iterable[float]) -> pd.DataFrame:
-    """The coefficients for each τ, with the least τ first. Each fit starts from the one before."""
+    """The coefficients for each τ, with the least τ first. A fit starts from the last, if near."""
     solver, kept = _solver(design)
-    fits, last = {}, None
+    fits: dict[float, np.ndarray] = {}
+    last = -np.inf
     for tau in progress(sorted({require_share("tau", t) for t in taus}), label="Quantiles"):
-        last = fits[tau] = solver.solve(tau, last)[0]
+        near = (tau - last) * len(design) < solver.band() / 2
+        fits[tau], last = solver.solve(tau, fits[last] if near else None)[0], tau
     return pd.DataFrame(fits, design.x.columns[kept]).reindex(design.x.columns).T
 
 

@@ -95,7 +95,7 @@ class Coding:
             return f"{variable.label}[{'T.' * parts.start}{self.levels[variable][part]}]"
         return f"{variable.label}[{part + 1}]" if variable in self.widths else variable.label
 
-    @property
+    @cached_property
     def cure(self) -> str:
         """Advice for a design that is too large."""
         sizes = {v.label: len(self.levels[v]) for v in self.formula.predictors if v in self.levels}

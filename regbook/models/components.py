@@ -43,13 +43,15 @@ class Components(Summarised):
                     f"such as {levels.tolist()[0]!r}. Drop it, or code it with pd.get_dummies()."
                 )
         self.design, self.scale = design, scale
-        self.nobs, self.dropped, width = len(design), design.dropped, design.variables.shape[1]
+        labels = [variable.label for variable in design.formula.predictors]
+        self.nobs, self.dropped, width = len(design), design.dropped, len(labels)
         what = f"The components of {self.nobs:,} rows and {width:,} columns"
         require_memory(8 * width * (3 * self.nobs + 6 * min(width, self.nobs)), what, "Use fewer.")
-        x = design.predictors.set_axis(design.variables.columns, axis=1)
+        x = design.predictors.set_axis(labels, axis=1)
         if not np.ptp(x.to_numpy(), axis=0).any():
             raise ValueError("No column varies, so there are no components. Give differing rows.")
-        self.means, self.units = x.mean(), pd.Series(units_of(x, scale), x.columns)
+        self.means = pd.Series(x.to_numpy().mean(axis=0), x.columns)
+        self.units = pd.Series(units_of(x, scale), x.columns)
         z = self._centred(design)
         _, singular, axes = np.linalg.svd(triangle(z) if len(z) > width else z, full_matrices=False)
         # Rounding lets the first of two equal loadings decide, whatever their last digits.
@@ -87,7 +89,9 @@ class Components(Summarised):
         return Summary(title, table, [rows_note(self.nobs, self.dropped)])
 
     def _centred(self, rows: Rows) -> np.ndarray:
-        return (rows.predictors.to_numpy() - self.means.to_numpy()) / self.units.to_numpy()
+        z = rows.predictors.to_numpy() - self.means.to_numpy()
+        return np.divide(z, self.units.to_numpy(), out=z) if self.scale else z
 
     def _scores(self, rows: Rows) -> pd.DataFrame:
-        return pd.DataFrame(self._centred(rows) @ self.loadings.to_numpy(), columns=self.sdev.index)
+        scores = self._centred(rows) @ self.loadings.to_numpy()
+        return pd.DataFrame(scores, columns=self.sdev.index, copy=False)

@@ -37,8 +37,8 @@ def step_aic(
 
     `fit` comes from `lm`, `glm` or `multinomial`. Minimises -2 log-likelihood + k × coefficients,
     the intercept included; for `lm` the first part is n log(RSS/n), as in R's tables, which is a
-    constant away from `fit.aic`. `k=np.log(n)` gives BIC. Unlike R, it estimates a negative
-    binomial's θ anew for each model tried.
+    constant away from `fit.aic`. `k=np.log(n)` gives BIC. A negative binomial's θ is estimated
+    anew for each model. Its AIC counts θ, as `fit.aic` does, and so is 2 above R's tables.
 
     `"backward"` only drops, `"forward"` only adds, and `"both"` may do either. The search chooses
     among the terms of `fit`, and starts with all of them; unlike R's, a forward one starts with
@@ -97,6 +97,7 @@ class Stepwise(Summarised):
         self._stages, self._labels = stages, models.labels
         self._refit = Submodels(like, models.design).refit
         self._measure = "rss" if isinstance(like, LinearFit) else "deviance"
+        self._own_thetas = getattr(like, "family", "") == "negative_binomial"
         self.fit = self.fit_at(len(stages) - 1)
 
     def fit_at(self, step: int) -> Any:
@@ -130,6 +131,8 @@ class Stepwise(Summarised):
         """At each step, every move in order of AIC; `<none>` is to stay.
 
         `df` counts the coefficients moved, and `change` is by how much the RSS or deviance moves.
+        Deviances at different θ cannot be compared, so for a negative binomial `change` is the
+        move in -2 log-likelihood.
         """
         return [self._table(stage) for stage in self._stages]
 
@@ -148,11 +151,12 @@ class Stepwise(Summarised):
         return Summary(f"Stepwise search by AIC, {way}{cost}", table, notes)
 
     def _table(self, stage: Stage) -> pd.DataFrame:
-        sizes, deviances, _ = np.array(stage.scores).T
+        sizes, deviances, misfits = np.array(stage.scores).T
+        compared = misfits if self._own_thetas else deviances
         order = np.argsort(stage.aic.round(7), kind="stable")
         columns = {
             "df": abs(sizes - sizes[0]).astype(int),
-            "change": abs(deviances - deviances[0]),
+            "change": abs(compared - compared[0]),
             self._measure: deviances,
             "aic": stage.aic,
         }

@@ -70,6 +70,21 @@ def test_the_first_table_is_rs(name, r_answers):
     np.testing.assert_allclose(drops.aic, expected["aic"], rtol=1e-7)
 
 
+def test_a_negative_binomial_search_is_rs_with_theta_counted(r_answers):
+    expected = r_answers("stepwise")["negative_binomial"]
+    path, table = expected["search"], expected["table"]
+    search = rb.step_aic(rb.glm(BIRTHS, rb.load("pima"), family="negative_binomial"))
+    assert search.moves == path["moves"]
+    np.testing.assert_allclose(search.path.aic - 2, path["aic"], rtol=1e-7)
+    np.testing.assert_allclose(search.path.deviance, path["deviance"], rtol=1e-7)
+    np.testing.assert_allclose(search.fit.theta, expected["theta"], rtol=1e-6)
+    assert search.path.aic.iloc[-1] == pytest.approx(search.fit.aic)
+
+    drops = search.steps[0].loc[[f"- {term}" for term in table["terms"]]]
+    np.testing.assert_allclose(drops.aic - 2, table["aic"], rtol=1e-7)
+    np.testing.assert_allclose(drops.change, expected["ratios"], rtol=1e-5)
+
+
 def assert_tables_equal_plain_fits(search, model, data):
     response = search.design.formula.response.text
     ending = "" if search.design.formula.intercept else " - 1"

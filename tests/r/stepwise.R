@@ -21,6 +21,8 @@ multinom <- function(formula, data) {
 pairs <- lm(re78 ~ (treat + age + educ + race + married + re74)^2, lalonde)
 logit <- glm(treat ~ (age + educ + race + married)^2 + re74 + re75, binomial, lalonde)
 classes <- multinom(race ~ ., lalonde)
+births <- NPreg ~ Gluc + BP + Thick + Insul + BMI + offset(log(Age))
+spread <- MASS::glm.nb(births, pima, control = glm.control(1e-12, 100))
 every_car <- ~ cyl + disp + hp + drat + wt + qsec + vs + am + gear + carb
 
 jsonlite::write_json(list(
@@ -41,9 +43,14 @@ jsonlite::write_json(list(
                            direction = "forward"),
     logit_both = search(logit, direction = "both"),
     probit = search(glm(treat ~ ., binomial("probit"), lalonde)),
-    poisson = search(glm(NPreg ~ Gluc + BP + Thick + Insul + BMI + offset(log(Age)), poisson, pima)),
+    poisson = search(glm(births, poisson, pima)),
     gamma = search(glm(mpg ~ wt + hp + qsec + drat + disp, Gamma("log"), cars)),
     multinomial = search(classes)
+  ),
+  negative_binomial = list(
+    search = search(spread), table = first_table(spread),
+    ratios = MASS::dropterm(spread, test = "Chisq")$LRT[-1],
+    theta = MASS::stepAIC(spread, trace = 0)$theta
   ),
   tables = list(interactions = first_table(pairs), logit = first_table(logit),
                 multinomial = first_table(classes))

@@ -21,7 +21,7 @@ html_theme = "furo"
 html_static_path = ["site.css", str(STATIC_ASSETS_PATH)]
 html_css_files = ["site.css"]
 html_copy_source = html_show_copyright = html_use_index = False
-pygments_style, pygments_dark_style = "a11y-light", "github-dark"
+pygments_style, pygments_dark_style = "default", "github-dark"
 
 # Jupyter's copy of MathJax, which has one font and one renderer, goes into the site.
 mathjax_path = "MathJax.js"

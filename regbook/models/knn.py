@@ -70,7 +70,7 @@ class KnnFit(Fit):
         self.k, self.smoother, self.leave_one_out = int(k), smoother, bool(leave_one_out)
         self.scale, self.classes = scale, design.classes
         self.priors = None if priors is None else checked_priors(priors, self._classes("priors="))
-        self.units = units_of(design.predictors, scale)
+        self.units = _units(design, scale)
         self.points = as_points(design.predictors, self.units)
         if self.classes is None:
             self.estimator = Estimator(self.points, np.ascontiguousarray(design.y), smoother)
@@ -208,3 +208,16 @@ def _require_smoother(smoother: Smoother, k: int, design: Design) -> None:
         )
     if smoother == "variance" and k == 1:
         raise ValueError("A variance needs at least two neighbours: choose k of 2 or more.")
+
+
+def _units(design: Design, scale: bool) -> np.ndarray:
+    """A chunk of a table may lack a level. Its constant dummy adds nothing to any distance."""
+    x, coding = design.predictors, design.coding
+    names = zip(coding.formula.terms, coding.term_columns.values(), strict=True)
+    dummies = [name for term, own in names if coding.levels.keys() & set(term) for name in own]
+    idle = x.columns.isin([name for name in dummies if np.ptp(x[name]) == 0])
+    if idle.all() or not idle.any():
+        return units_of(x, scale and not idle.any())
+    units = np.ones(len(idle))
+    units[~idle] = units_of(x.loc[:, ~idle], scale)
+    return units

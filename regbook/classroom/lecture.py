@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 import nbformat
 from jupyter_client.kernelspec import KernelSpecManager
+from tornado.web import RequestHandler
 from traitlets.config import Config
 from voila.app import Voila
 
@@ -54,10 +55,16 @@ def _settings(port: int) -> Config:
             ],
             "file_allowlist": [],
             "kernel_spec_manager_class": _ThisInterpreter,
+            "prelaunch_hook": _set_xsrf_cookie,
             "show_tracebacks": True,
         },
         VoilaExecutor={"allow_errors": True},  # One bad cell must not cost the later screens.
     )
+
+
+def _set_xsrf_cookie(handler: RequestHandler, **_: object) -> None:
+    """A page needs this cookie to stop its kernel as it closes. Asking for the token sets it."""
+    handler.xsrf_token  # noqa: B018
 
 
 class _ThisInterpreter(KernelSpecManager):

@@ -90,16 +90,24 @@ const KEYS = {
 };
 KEYS.F5 = KEYS.f; // A clicker's "start" button must not reload the page.
 
+// The keys go to the slider that was last dragged or typed into.
+function takeUp({ target }) {
+  setTimeout(() => target.closest(".widget-slider")?.querySelector(".noUi-handle").focus());
+}
+
 function onKey(event) {
   const act = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
   const isOurs = event.isTrusted && !(event.ctrlKey || event.metaKey || event.altKey);
-  if (!act || !isOurs || event.target.isContentEditable) return;
+  const isTyping = event.target.isContentEditable && !event.key.startsWith("Page");
+  if (isTyping && event.key === "Enter") takeUp(event);
+  if (!act || !isOurs || isTyping) return;
   event.preventDefault();
   event.stopPropagation();
   act(event.shiftKey ? 10 : 1);
 }
 
 addEventListener("keydown", onKey, { capture: true });
+addEventListener("pointerup", (event) => event.target.isContentEditable || takeUp(event), true);
 for (const button of document.querySelectorAll("nav button")) {
   const { key, save } = button.dataset;
   button.onmousedown = (event) => event.preventDefault(); // The chosen control keeps the focus.

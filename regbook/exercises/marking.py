@@ -71,4 +71,4 @@ def _try_out(id: str, problem: Problem, answer: Any) -> Mark:
     except Exception as error:
         reason = f"{type(error).__name__}: {error}"
         return Mark(id, "wrong", f"not right yet. Trial {passed + 1} stopped with {reason}")
-    return Mark(id, "right", "right." if passed == 1 else f"right in all {passed} trials.")
+    return Mark(id, "right", "right." if passed == 1 else f"right, in {passed} trials.")

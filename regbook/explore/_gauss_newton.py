@@ -134,7 +134,8 @@ def _draw_data(ax: Axes, curve: Curve, rows: Design) -> Callable[[np.ndarray], A
         across, places, style = x, rows, "+"
     draw_points(ax, x, y)
     label_axes(ax, x.name, y.name, "The fit at this step")
-    low, high = y.min() - np.ptp(y) / 4, y.max() + np.ptp(y) / 4
+    margin = np.ptp(y) / 4 or 1
+    low, high = y.min() - margin, y.max() + margin
     (line,) = ax.plot(across, np.full(len(across), y.mean()), style, color=BLUE, animated=True)
     ax.set_ylim(low, high)
     far = 1e3 * (high - low)

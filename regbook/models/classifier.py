@@ -45,7 +45,7 @@ class Classifier(Fit):
     def _predict(self, rows: Rows) -> pd.Categorical:
         # Rounding sends a tie to the earliest class, whatever the last bits say.
         winners = self._support(self._within_limits(rows)).round(12).argmax(axis=1)
-        return pd.Categorical.from_codes(winners, self.classes)
+        return pd.Categorical.from_codes(winners, dtype=self.design.y.dtype)
 
     def _support(self, rows: Rows) -> np.ndarray:
         """What the predicted class has most of."""

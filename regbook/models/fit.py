@@ -22,6 +22,11 @@ def dropped_note(rows: Rows) -> str:
     return rows_note(len(rows), rows.dropped) if rows.dropped else ""
 
 
+def success_notes(design: Design) -> list[str]:
+    """Say which class counts as 1, if the response is binary."""
+    return [] if design.classes is None else [f"Models P({design.y.name} = {design.classes[1]})"]
+
+
 class Fit(Summarised):
     """A model fitted to a design. A subclass gives `title` and `_predict`."""
 

@@ -15,6 +15,7 @@ from regbook.arguments import require_choice
 from regbook.formula import Design, Rows, design
 from regbook.models.coefficients import CoefficientFit
 from regbook.models.families import Family
+from regbook.models.fit import success_notes
 from regbook.models.least_squares import independent, require_room, triangle
 from regbook.models.reweighting import Likelihood, Maximum
 
@@ -223,8 +224,7 @@ class GeneralizedFit(CoefficientFit):
         )
 
     def _notes(self) -> list[str]:
-        classes, mean = self.design.classes, self._point.mean
-        notes = [] if classes is None else [f"Models P({self.design.y.name} = {classes[1]})"]
+        notes, mean = success_notes(self.design), self._point.mean
         notes.append(
             f"Deviance {self.deviance:.5g} on {self.df_resid:,} degrees of freedom"
             + f"; AIC {self.aic:.5g}" * (not np.isnan(self.aic))
@@ -235,7 +235,7 @@ class GeneralizedFit(CoefficientFit):
             notes.append(f"{self._separation()} Their values mean nothing.")
         elif self._rules.high == 1 and (certain := np.sum(np.minimum(mean, 1 - mean) < 1e-14)):
             notes.append(
-                f"{certain:,} fitted probabilities are 0 or 1 to 14 decimals. The fit did converge."
+                f"Fitted probabilities of 0 or 1 to 14 decimals: {certain:,}. The fit did converge."
             )
         return [*notes, *super()._notes()]
 

@@ -53,19 +53,19 @@ def _climb(
     basis: np.ndarray, chosen: np.ndarray, weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, float, bool]:
     """Take Newton steps, halving any that goes downhill, until next to nothing is left to gain."""
-    probabilities, llf = _likelihood(weights @ basis, chosen)
+    probabilities, llf = likelihood_at(weights @ basis, chosen)
     for _ in range(_MOST_STEPS):
         slope = (chosen[1:] - probabilities) @ basis.T
-        information = _information(basis, probabilities)
+        information = information_at(basis, probabilities)
         step = np.linalg.solve(information, slope.ravel()).reshape(slope.shape)
         if np.vdot(slope, step) < _LEAST_GAIN:
             # At a maximum the steps vanish. Under separation each adds about 1 to some log odds.
             if abs(step @ basis).max() > 0.1:
                 return weights, information, llf, True
-            probabilities, llf = _likelihood((weights + step) @ basis, chosen)
-            return weights + step, _information(basis, probabilities), llf, False
+            probabilities, llf = likelihood_at((weights + step) @ basis, chosen)
+            return weights + step, information_at(basis, probabilities), llf, False
         floor = llf * (1 + 1e-12)
-        while (trial := _likelihood((weights + step) @ basis, chosen))[1] < floor:
+        while (trial := likelihood_at((weights + step) @ basis, chosen))[1] < floor:
             step /= 2
         weights, (probabilities, llf) = weights + step, trial
     raise ValueError(
@@ -74,7 +74,7 @@ def _climb(
     )
 
 
-def _likelihood(log_odds: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, float]:
+def likelihood_at(log_odds: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, float]:
     """Return the probabilities of classes 1, 2, ..., a line for each, and the log-likelihood."""
     top = log_odds.max(axis=0, initial=0)
     odds = np.exp(log_odds - top)
@@ -83,7 +83,7 @@ def _likelihood(log_odds: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, f
     return odds / total, float(own.sum())
 
 
-def _information(basis: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+def information_at(basis: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
     """Return the matrix whose block (j, k) is Σ pⱼ (δⱼₖ - pₖ) xx', summed over the rows."""
     width, size = len(basis), len(basis) * len(probabilities)
     information = np.zeros((size, size))

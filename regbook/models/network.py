@@ -115,7 +115,9 @@ class NetworkFit(Fit):
     def _predict(self, rows: Rows) -> Any:
         if self.classes is None:
             return self._outputs(rows)[:, 0]
-        return pd.Categorical.from_codes(self._outputs(rows).argmax(axis=1), self.classes)
+        return pd.Categorical.from_codes(
+            self._outputs(rows).argmax(axis=1), dtype=self.design.y.dtype
+        )
 
     def _notes(self) -> list[str]:
         widths = [len(self.weights[0]) - 1, *(layer.shape[1] for layer in self.weights)]

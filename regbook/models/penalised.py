@@ -10,7 +10,7 @@ from scipy import special
 
 from regbook.formula import Design, Rows
 from regbook.formula.limits import require_memory
-from regbook.models.fit import Fit, rows_note
+from regbook.models.fit import Fit, rows_note, success_notes
 from regbook.models.summary import Summarised, Summary
 from regbook.models.validation import deal_folds
 
@@ -219,8 +219,7 @@ class Path(Summarised):
         return 2 * (np.logaddexp(0, linear) - y * linear) if self._is_logit else (y - linear) ** 2
 
     def _notes(self) -> list[str]:
-        classes = self.design.classes
-        notes = [] if classes is None else [f"Models P({self.design.y.name} = {classes[1]})"]
+        notes = success_notes(self.design)
         constant = self._names[np.ptp(self._x, axis=0) == 0]
         names = ", ".join([*constant[:_COLUMNS_SHOWN], *["..."] * (len(constant) > _COLUMNS_SHOWN)])
         return notes + [f"Constant, and so given a slope of zero: {names}"] * bool(names)

@@ -145,11 +145,11 @@ class MultinomialSubmodels(LikelihoodSubmodels):
         self._chosen = (fit.codes == np.arange(len(fit.classes))[:, None]).astype(float)
 
     def _probabilities(self, params: np.ndarray) -> tuple[np.ndarray, float]:
-        return logits._likelihood(params.reshape(self._equations, -1) @ self._q.T, self._chosen)
+        return logits.likelihood_at(params.reshape(self._equations, -1) @ self._q.T, self._chosen)
 
     def _at(self, params: np.ndarray) -> Place:
         probabilities, llf = self._probabilities(params)
         return Place(params, -2 * llf, ((self._chosen[1:] - probabilities) @ self._q).ravel())
 
     def _information(self, params: np.ndarray) -> np.ndarray:
-        return logits._information(self._q.T, self._probabilities(params)[0])
+        return logits.information_at(self._q.T, self._probabilities(params)[0])

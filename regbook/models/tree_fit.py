@@ -121,7 +121,7 @@ class TreeFit(Fit):
     def _predictions(self) -> Any:
         if self.classes is None:
             return self._values
-        return pd.Categorical.from_codes(self._values.argmax(axis=1), self.classes)
+        return pd.Categorical.from_codes(self._values.argmax(axis=1), dtype=self.design.y.dtype)
 
     def _places(self, rows: Rows) -> np.ndarray:
         """Where each row's leaf stands among the nodes."""

@@ -1,5 +1,7 @@
 import itertools
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -87,6 +89,19 @@ def test_a_stop_during_any_write_loses_nothing(shipped, work, monkeypatch, fatal
     assert held(work)["a.ipynb"] == "mine" and held(work)["b.ipynb"] in ("b1", "b2")
     refresh(work, shipped)
     assert held(work) == {"a.ipynb": "mine", "a.new.ipynb": "a2", "b.ipynb": "b2", "c.ipynb": "c2"}
+
+
+def test_a_kill_with_no_time_to_tidy_loses_nothing(shipped, work):
+    put(work, {"a.ipynb": "mine"})
+    put(shipped, {"a.ipynb": "a2", "b.ipynb": "b2"})
+    die_while_writing = (
+        "import os, sys, pathlib; from regbook.book.workspace import refresh; "
+        "os.fsync = lambda _: os._exit(9); refresh(*map(pathlib.Path, sys.argv[1:]))"
+    )
+    assert subprocess.run([sys.executable, "-c", die_while_writing, work, shipped]).returncode == 9
+    refresh(work, shipped)
+    notebooks = {name: text for name, text in held(work).items() if name.endswith(".ipynb")}
+    assert notebooks == {"a.ipynb": "mine", "a.new.ipynb": "a2", "b.ipynb": "b2"}
 
 
 @pytest.mark.parametrize("inside", [".", "exercises", "../shipped"])

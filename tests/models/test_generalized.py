@@ -110,7 +110,7 @@ def test_separation_is_found_exactly_when_a_linear_program_finds_it(seed, rows):
 def test_certain_probabilities_are_not_separation():
     fit = rb.glm("spam ~ .", rb.load("spam"))
     assert not fit.separated
-    assert "are 0 or 1" in repr(fit)
+    assert "probabilities of 0 or 1" in repr(fit)
 
 
 @pytest.mark.parametrize(("wild", "y"), [(1e8, 1), (30, 0), (60, 0), (600, 0)])

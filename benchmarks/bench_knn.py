@@ -1,8 +1,4 @@
-"""k-NN beside its peers.
-
-Each public function returns `(ours, {peer name: callable})`. Every callable starts from the same
-DataFrame, takes no arguments and returns its answer as an array.
-"""
+"""k-NN beside its peers. Every callable starts from the same DataFrame."""
 
 import shutil
 import subprocess
@@ -14,19 +10,13 @@ import numpy as np
 import pandas as pd
 from pykdtree.kdtree import KDTree
 from scipy.spatial import cKDTree
-from sklearn.model_selection import GridSearchCV, LeaveOneOut
+from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsRegressor, NearestNeighbors
 
 import regbook as rb
 from regbook.models.smoothers import Estimator
 
 K = 50
-
-# Where the answers cannot be expected to be equal, and why.
-ANSWERS_DIFFER = {
-    "knn_repeated_rows": "each library breaks ties between neighbours in its own way",
-    "choose_k_against_five_folds": "five folds estimate the error that we compute by leave-one-out",
-}
 
 FNN = """
 a <- commandArgs(TRUE)
@@ -45,9 +35,14 @@ def knn_distinct_rows():
     return _regression(_jittered(_flights()))
 
 
-def knn_distinct_rows_five_predictors():
+def knn_five_predictors():
     """Jittered flights with five predictors."""
     return _regression(_jittered(_flights("TaxiIn", "DepTime")))
+
+
+def knn_ten_neighbours():
+    """Jittered flights with few neighbours."""
+    return _regression(_jittered(_flights()), k=10)
 
 
 def knn_letters():
@@ -56,24 +51,36 @@ def knn_letters():
     codes = letters.y.astype("category").cat.codes.to_numpy()
 
     def peer(search):
-        cells = codes[search(_standardised(letters))] + 26 * np.arange(len(codes))[:, None]
+        cells = codes[search(_standardised(letters), K)] + 26 * np.arange(len(codes))[:, None]
         return np.bincount(cells.ravel(), minlength=26 * len(codes)).reshape(-1, 26).argmax(axis=1)
 
     def ours():
         return rb.knn("y ~ .", letters, K).fittedvalues.cat.codes.to_numpy()
 
-    return ours, {name: partial(peer, search) for name, search in _searches().items()}
+    return ours, _peers(peer), untied(_standardised(letters), K)
 
 
 def choose_k():
-    """The leave-one-out error for k up to 50, on 60 rows of bodyfat so that the peer finishes."""
-    fat = rb.load("bodyfat").rename(columns={"brozek": "y"})
-    return _choice(fat[["y", "age", "weight", "neck", "abdomen"]].head(60), LeaveOneOut())
+    """The leave-one-out error for k up to 50, on 20,000 jittered flights.
 
+    `GridSearchCV` is spared a fold for each row: `predict(None)` leaves each out in one search.
+    """
+    data = _jittered(_flights().sample(20_000, random_state=0))
+    everything = [(np.arange(len(data)),) * 2]
 
-def choose_k_against_five_folds():
-    """The error for k up to 50 on 20,000 jittered flights, where the peer settles for 5 folds."""
-    return _choice(_jittered(_flights().sample(20_000, random_state=0)), 5)
+    def grid_search():
+        grid = {"n_neighbors": range(1, K + 1)}
+        search = GridSearchCV(
+            KNeighborsRegressor(),
+            grid,
+            scoring=lambda model, _, y: np.mean((y - model.predict(None)) ** 2),
+            cv=everything,
+            n_jobs=-1,
+            refit=False,
+        )
+        return search.fit(_standardised(data), data.y.to_numpy()).cv_results_["mean_test_score"]
+
+    return lambda: rb.choose_k("y ~ .", data, K).errors.to_numpy(), {"GridSearchCV": grid_search}
 
 
 def local_linear():
@@ -82,7 +89,7 @@ def local_linear():
 
     def loop():
         x = _standardised(flights)
-        return _least_squares_loop(x, flights.y.to_numpy(), _scipy(x))
+        return _least_squares_loop(x, flights.y.to_numpy(), _scipy(x, K))
 
     def ours():
         return rb.knn("y ~ .", flights, K, smoother="linear").fittedvalues.to_numpy()
@@ -94,7 +101,7 @@ def local_linear_fits_alone():
     """The same least-squares fits on one core, given the neighbours."""
     flights = _jittered(_flights().head(100_000))
     x, y = _standardised(flights), flights.y.to_numpy(copy=True)
-    near = _scipy(x)
+    near = _scipy(x, K)
     blocks = np.array_split(np.arange(len(x)), 25)
 
     def ours():
@@ -114,15 +121,10 @@ def _least_squares_loop(x, y, neighbours):
     )
 
 
-def _choice(data, folds):
-    def grid_search():
-        grid, scoring = {"n_neighbors": range(1, K + 1)}, "neg_mean_squared_error"
-        search = GridSearchCV(
-            KNeighborsRegressor(), grid, scoring=scoring, cv=folds, n_jobs=-1, refit=False
-        )
-        return -search.fit(_standardised(data), data.y.to_numpy()).cv_results_["mean_test_score"]
-
-    return lambda: rb.choose_k("y ~ .", data, K).errors.to_numpy(), {"GridSearchCV": grid_search}
+def untied(x, k, rows=slice(None)):
+    """Which of these rows have no tie for kth neighbour. Each library breaks ties its own way."""
+    kth, next_one = cKDTree(x).query(x[rows], [k, k + 1], workers=-1)[0].T
+    return np.arange(len(x))[rows][next_one - kth > 1e-9]
 
 
 def _flights(*more):
@@ -139,39 +141,40 @@ def _standardised(data: pd.DataFrame):
     return np.ascontiguousarray((x - x.mean(axis=0)) / x.std(axis=0, ddof=1))
 
 
-def _regression(data):
+def _regression(data, k=K):
     def peer(search):
-        return data.y.to_numpy()[search(_standardised(data))].mean(axis=1)
+        return data.y.to_numpy()[search(_standardised(data), k)].mean(axis=1)
 
     def ours():
-        return rb.knn("y ~ .", data, K).fittedvalues.to_numpy()
+        return rb.knn("y ~ .", data, k).fittedvalues.to_numpy()
 
-    return ours, {name: partial(peer, search) for name, search in _searches().items()}
+    return ours, _peers(peer), untied(_standardised(data), k)
 
 
-def _searches():
-    """Each peer's way from points to the row numbers of their K neighbours."""
+def _peers(use):
+    """A callable for each peer, which hands `use` its way from points to their neighbours."""
     searches = {"cKDTree": _scipy, "pykdtree": _pykdtree, "scikit-learn": _scikit_learn}
-    return searches | ({"FNN": _fnn} if shutil.which("Rscript") else {})
+    searches |= {"FNN": _fnn} if shutil.which("Rscript") else {}
+    return {name: partial(use, search) for name, search in searches.items()}
 
 
-def _scipy(x):
-    return cKDTree(x).query(x, K, workers=-1)[1]
+def _scipy(x, k):
+    return cKDTree(x).query(x, k, workers=-1)[1]
 
 
-def _pykdtree(x):
-    return KDTree(x).query(x, K)[1]
+def _pykdtree(x, k):
+    return KDTree(x).query(x, k)[1]
 
 
-def _scikit_learn(x):
-    return NearestNeighbors(n_neighbors=K, n_jobs=-1).fit(x).kneighbors(x, return_distance=False)
+def _scikit_learn(x, k):
+    return NearestNeighbors(n_neighbors=k, n_jobs=-1).fit(x).kneighbors(x, return_distance=False)
 
 
-def _fnn(x):
+def _fnn(x, k):
     """The time includes starting R."""
     with tempfile.TemporaryDirectory() as folder:
         script, numbers = Path(folder, "fnn.R"), Path(folder, "numbers")
         script.write_text(FNN, encoding="utf-8")
         x.tofile(numbers)
-        subprocess.run(["Rscript", script, numbers, str(x.shape[1]), str(K)], check=True)
-        return np.fromfile(numbers, dtype=np.int32).reshape(-1, K) - 1
+        subprocess.run(["Rscript", script, numbers, str(x.shape[1]), str(k)], check=True)
+        return np.fromfile(numbers, dtype=np.int32).reshape(-1, k) - 1

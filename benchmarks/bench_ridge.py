@@ -14,17 +14,17 @@ import regbook as rb
 LAMBDAS = np.arange(1, 101) / 100
 
 
-def currency():
+def ridge_currency():
     """The book's example: 761 rows, 4 predictors."""
     return _routes(rb.load("currency").dropna(), "Yen")
 
 
-def tall():
+def ridge_tall():
     """100,000 rows, 20 predictors."""
     return _routes(_simulated(100_000, 20), "y")
 
 
-def wide():
+def ridge_wide():
     """500 rows, 1,500 predictors."""
     return _routes(_simulated(500, 1500), "y", descent=False)
 

@@ -1,0 +1,147 @@
+"""Time regbook beside its peers and on larger data, and print the results as Markdown.
+
+A NAME is a section (compare, moves, survey, refusal), or one row, such as knn_letters or
+explore.ridge. The exit status is 1 if answers disagree or a job fails; a missed target is only
+reported. Install the peers with `pip install -e ".[bench]"`.
+"""
+
+import argparse
+import json
+import platform
+import subprocess
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+import psutil
+from calls import CALLS, REFUSALS
+from targets import AT_ONCE, COMPARISONS, GROWTH, MANY_ROWS, MOVE, SIZES
+
+JOBS = Path(__file__).with_name("jobs.py")
+LIBRARIES = ("numpy", "scipy", "pandas", "statsmodels", "scikit-learn", "pykdtree", "glum")
+
+
+def comparison_row(name, costs):
+    """Our time and memory beside those of the fastest peer."""
+    work, target = COMPARISONS[name].work, COMPARISONS[name].target
+    seconds, memory = costs.pop("ours")
+    if not costs:
+        return [work, _time(seconds), "", "", "", "", _size(memory)]
+    peer = min(costs, key=costs.get)
+    ratio = costs[peer][0] / seconds
+    verdict = f"{target}x, {_verdict(ratio >= target)}" if target else ""
+    memories = f"{_size(memory)} / {_size(costs[peer][1])}"
+    return [work, _time(seconds), peer, _time(costs[peer][0]), f"{ratio:.2f}x", verdict, memories]
+
+
+def moves_row(name, seconds):
+    """An explorer's slow moves."""
+    return [f"`{name}`", *[*map(_time, seconds), ""][:2], _verdict(max(seconds) <= MOVE)]
+
+
+def survey_row(name, costs):
+    """A call's costs. Under a second and 100 MB, growth is lost among the fixed costs."""
+    if len(costs) == 1:
+        return [f"`{name}`", "", _time(costs[0][1]), "", "", _size(costs[0][2]), ""]
+    (rows, _, _), (_, before, held_before), (_, seconds, held) = costs
+    fine = seconds <= max(GROWTH * before, 1) and held <= max(GROWTH * held_before, rows * 1e5, 1e8)
+    times = [_time(cost[1]) for cost in costs]
+    return [f"`{name}`", f"{rows:,}", *times, _size(held), _verdict(fine)]
+
+
+def refusal_row(name, seconds):
+    """How soon a hopeless request is refused."""
+    return [f"`{name}`", _time(seconds), _verdict(seconds <= AT_ONCE)]
+
+
+SECTIONS = {
+    "compare": (
+        COMPARISONS,
+        comparison_row,
+        ["work", "ours", "fastest peer", "its time", "ratio", "target", "memory, ours / peer's"],
+    ),
+    "moves": (
+        [name for name in CALLS if name.startswith("explore.")],
+        moves_row,
+        ["95% of moves", "book's data", f"{MANY_ROWS:,} rows", f"within {MOVE * 1000:g} ms"],
+    ),
+    "survey": (
+        CALLS,
+        survey_row,
+        ["call", "rows", *(f"{n}x" for n in SIZES), f"memory at {SIZES[-1]}x", "linear growth"],
+    ),
+    "refusal": (
+        REFUSALS,
+        refusal_row,
+        ["k = 500,000 on a million rows", "refused in", f"within {AT_ONCE} s"],
+    ),
+}
+
+
+def results(section, names):
+    """Yield each name and its result, or None if it fails. A comparison has a process to itself."""
+    while names:
+        batch = names[:1] if section == "compare" else names
+        command = [sys.executable, JOBS, section, *batch]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as process:
+            for name in batch:
+                names, line = names[1:], process.stdout.readline()
+                yield name, json.loads(line or "null")
+                if not line:
+                    break
+
+
+def chosen(section, names):
+    """The rows of a section that these names ask for."""
+    whole = not names or section in names
+    large = {name for name, comparison in COMPARISONS.items() if comparison.large}
+    return [row for row in SECTIONS[section][0] if row in names or (whole and row not in large)]
+
+
+def main():
+    """Run what the command line names, or by default all but the large comparisons."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME")
+    names = parser.parse_args().names
+    known = {*SECTIONS, *(row for rows, _, _ in SECTIONS.values() for row in rows)}
+    if unknown := set(names) - known:
+        parser.error(f"unknown: {', '.join(unknown)}. Choose from {', '.join(sorted(known))}.")
+
+    sys.stdout.reconfigure(encoding="utf-8", line_buffering=True)
+    print(_machine())
+    failed = False
+    for section, (_, row, heads) in SECTIONS.items():
+        if rows := chosen(section, names):
+            print("", _line(heads), _line(["---"] * len(heads)), sep="\n")
+        for name, result in results(section, rows):
+            print(_line([f"`{name}`", "**failed**"] if result is None else row(name, result)))
+            failed |= result is None
+    return int(failed)
+
+
+def _machine():
+    return (
+        f"{psutil.cpu_count()} cores, {psutil.virtual_memory().total / 2**30:.0f} GiB, "
+        f"{platform.system()} {platform.machine()}, Python {platform.python_version()}, "
+        + ", ".join(f"{name} {version(name)}" for name in LIBRARIES)
+    )
+
+
+def _line(cells):
+    return f"| {' | '.join(cells)} |"
+
+
+def _time(seconds):
+    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
+
+
+def _size(size):
+    return f"{size / 1e6:,.0f} MB"
+
+
+def _verdict(met):
+    return "met" if met else "**missed**"
+
+
+if __name__ == "__main__":
+    sys.exit(main())

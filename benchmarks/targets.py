@@ -1,0 +1,86 @@
+"""What is compared, and how much faster than its fastest peer it should be.
+
+Each comparison is a function of that name in its module. It returns, or yields, `(ours, peers)`:
+a callable, and a dict of callables by name. They take no arguments and return their answers as
+arrays. A third item, if there is one, marks the places where the answers must agree.
+"""
+
+from dataclasses import dataclass
+
+MOVE = 0.030  # seconds for 95% of an explorer's moves
+MANY_ROWS = 100_000
+SIZES = (1, 10, 100)  # multiples of the book's rows
+GROWTH = 25  # Ten times the rows may cost this many times as much; n by n would cost 100.
+AT_ONCE = 1  # seconds for a refusal
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`tolerance` is relative. A `large` comparison is run only when named."""
+
+    module: str
+    work: str
+    target: float | None
+    tolerance: float = 1e-8
+    large: bool = False
+
+
+def _in(module, **rows):
+    return {name: Comparison(f"bench_{module}", *row) for name, row in rows.items()}
+
+
+COMPARISONS = (
+    _in(
+        "sliders",
+        slider_move_in_kernel=("A slider move, in the kernel", 10),
+        key_press_to_picture=("Key press to picture, in Chromium", 4, 1e-3),  # four digits shown
+    )
+    | _in(
+        "knn",
+        knn_repeated_rows=("`knn`, 223,874 flights with repeats, 3 predictors, k = 50", 3),
+        knn_distinct_rows=("the same, jittered so that all are distinct", 2),
+        knn_five_predictors=("the same, 5 predictors", 2),
+        knn_ten_neighbours=("the same, 3 predictors, k = 10", 2),
+        knn_letters=("`knn`, 20,000 letters, 16 predictors", 1),
+        choose_k=("`choose_k`, k up to 50, 20,000 rows", 30),
+        local_linear=("Local-linear k-NN, 100,000 rows, with the search", 10),
+        local_linear_fits_alone=("the same, given the neighbours", 10),
+    )
+    | _in("simulations", coverage_tables=("Tables 3.1 and 3.2, 1,000 repetitions", 15))
+    | _in(
+        "ridge",
+        ridge_currency=("`ridge_trace`, 100 values, 761 rows by 4", 2),
+        ridge_tall=("the same, 100,000 by 20", 2),
+        ridge_wide=("the same, 500 by 1,500", 2),
+    )
+    | _in(
+        "stepwise",
+        step_aic_bodyfat=("`step_aic`, bodyfat", 3),
+        step_aic_bank=("`step_aic`, bank", 3),
+    )
+    | _in(
+        "wrappers",
+        lm=("`lm`, 100,000 rows", 1),
+        glm=("`glm`, 100,000 rows", 1, 1e-6),
+        nls=("`nls`, 100,000 rows", 1, 1e-4),
+        quantile_regression=("`quantile_regression`, 100,000 rows", 1, 1e-3),
+        mixed=("`mixed`, 100,000 rows", 1, 1e-3),
+        two_stage=("`two_stage`, 100,000 rows", 1),
+        lda=("`lda`, 100,000 rows", 1),
+        multinomial=("`multinomial`, 100,000 rows", 1, 1e-6),
+        pca=("`pca`, 100,000 rows", 1),
+        lasso_path=("`lasso_path`, 100,000 rows", 1),
+    )
+    | _in("importing", import_regbook=("`import regbook`, in a new Python", 1))
+    | _in(
+        "big_data",
+        big_lm_1m_resampled=("`big_lm`, 1 million flights", None),
+        big_lm_7m_resampled=("`big_lm`, 7 million flights", None, 1e-8, True),
+        big_lm_parquet_7m_resampled=("the same, from Parquet", None, 1e-8, True),
+        big_lm_parquet_70m_resampled=("the same, 70 million", None, 1e-8, True),
+        big_lm_csv_7m_resampled=("`big_lm`, 7 million flights from CSV", None, 1e-8, True),
+        big_lm_csv_70m_resampled=("the same, 70 million", None, 1e-8, True),
+        knn_7m_resampled=("`knn`, 7 million flights with repeats", 3, 1e-8, True),
+        knn_7m_resampled_jittered=("the same, all distinct", 2, 1e-8, True),
+    )
+)

@@ -69,13 +69,13 @@ class Coding:
     def columns(self) -> pd.Index:
         """The names of the design matrix's columns."""
         names = [name for columns in self.term_columns.values() for name in columns]
-        index = pd.Index([INTERCEPT] * self.formula.intercept + names)
-        if len(self.term_columns) < len(self.parts) or not index.is_unique:
+        names = [INTERCEPT] * self.formula.intercept + names
+        if len(self.term_columns) < len(self.parts) or len(set(names)) < len(names):
             raise ValueError(
                 "Two terms of the formula would have the same name. Rename the column that is "
                 f"called {INTERCEPT!r}, or that is called like another term."
             )
-        return index
+        return pd.Index(names)
 
     def matrix(self, values: Mapping[Expression, Value], rows: int) -> np.ndarray:
         """Build the design matrix from the variables' values, which have nothing missing."""

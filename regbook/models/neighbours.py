@@ -18,9 +18,9 @@ from regbook.models.ties import DistinctPoints, beyond_doubt
 from regbook.progress import progress
 
 BLOCK = 2**18  # neighbours that one thread holds at a time
-SPARE = 5  # extra points on a shortlist, to see where a tie for the last place ends
+SPARE = 3  # extra points on a shortlist, to see where a tie for the last place ends
 PROBE = 32  # one query in this many is put to the tree, to learn how far neighbours extend
-MARGIN = 1.05  # how much farther than that to look
+MARGIN = 1.15  # how much farther than that to look
 MOST = 5 * 10**9  # neighbours in one search, which is many minutes' work
 
 # From query points and their neighbours' row numbers, a result for each query.

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from math import log10
 from numbers import Real
-from typing import Any
+from typing import Any, TypeAlias
 
 import ipywidgets as widgets
 
 from regbook.arguments import require_choice, require_whole
 from regbook.plot._style import BLUE
 
-Control = widgets.ValueWidget
+Control: TypeAlias = widgets.ValueWidget
 
 
 def _look(label: str) -> dict[str, Any]:

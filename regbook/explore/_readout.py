@@ -17,6 +17,7 @@ _ALERT = "border-left:.3em solid #D55E00;padding-left:.6em"
 
 def _show(value: Any) -> str:
     if isinstance(value, float | np.floating):
+        value = float(value)
         return f"{value:,.0f}" if 1e3 <= abs(value) < 1e12 else f"{value + 0.0:.4g}"
     if isinstance(value, pd.Series):
         shown = [f"{name}: {_show(item)}" for name, item in value.head(_MOST_ITEMS).items()]

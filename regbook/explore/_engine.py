@@ -41,6 +41,8 @@ class Explorer:
         self._image = widgets.Image(
             format="png", layout={"max_width": "100%", "align_self": "flex-start"}
         )
+        if any(ax.images and not ax.axison for ax in figure.axes):
+            self._image.add_class("regbook-photograph")  # A dark lecture must not invert it.
         self._text = widgets.HTML()
         bar = widgets.HBox(
             list(controls.values()), layout={"flex_flow": "row wrap", "grid_gap": "0 2em"}

@@ -79,7 +79,8 @@ def as_html(values: Mapping[str, Any], note: str = "") -> str:
         else:
             singles.append(_flow([_name(name), _number(value)], "gap:0 .5em"))
     beside = _flow(singles, "flex:1 1 20em;gap:0 1.5em;align-content:start")
-    parts = [_flow([*tables, beside], "gap:.3em 2.5em"), *lists, _name(note) if note else ""]
+    rows = [[*tables, beside], lists, [_name(note)] if note else []]
+    parts = [_flow(row, "gap:.3em 2.5em") for row in rows if row]
     return f'<div class="{_CLASSES}" style="{_STYLE}">{"".join(parts)}</div>'
 
 

@@ -148,3 +148,9 @@ def test_running_a_cell_100_times_leaks_no_figures():
     first, last = (notebook.cells[n].outputs[0].data["text/plain"] for n in (3, -1))
     assert first.startswith("(1, ")
     assert last == first
+
+
+def test_only_a_photograph_is_marked_to_keep_its_colours_in_the_dark():
+    photograph = rb.explore.nmf(np.arange(36).reshape(6, 6), ranks=[1, 2])
+    marks = [explorer._image._dom_classes for explorer in (photograph, reciprocal())]
+    assert marks == [("regbook-photograph",), ()]

@@ -152,7 +152,7 @@ class KnnFit(Fit):
             return pd.Series(self._summarise(rows, self.estimator.at_k))
         # Rounding keeps a tied vote tied after the correction for priors.
         codes = self._summarise(rows, lambda *near: self._probabilities(*near).round(12).argmax(1))
-        return pd.Series(pd.Categorical.from_codes(codes, self.classes))
+        return pd.Series(pd.Categorical.from_codes(codes, dtype=self.design.y.dtype))
 
     def _predict(self, rows: Rows) -> pd.Series:
         return self._estimates(rows)

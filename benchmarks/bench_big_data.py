@@ -1,8 +1,6 @@
 """Big data beside its peers, on rows RESAMPLED from the 227,496 Houston flights.
 
-These are not the book's 7 million flights of 2008, only as many. Each public function returns
-`(ours, {peer name: callable})`. Every callable takes no arguments and returns its answer as an
-array. The data is made before they are called, so that it counts in neither time nor memory.
+These are not the book's 7 million flights of 2008, only as many.
 """
 
 import tempfile
@@ -12,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import statsmodels.formula.api as smf
+from bench_knn import untied
 from glum import GeneralizedLinearRegressor
 from pyarrow import csv, parquet
 from scipy.spatial import cKDTree
@@ -24,9 +23,6 @@ FACTORS = ["UniqueCarrier", "Month", "DayOfWeek"]
 MODEL = "ArrDelay ~ " + " + ".join(NUMBERS + FACTORS)
 MODEL_FROM_FILES = MODEL.replace("Month", "factor(Month)").replace("DayOfWeek", "factor(DayOfWeek)")
 K = 50
-
-# Where the answers cannot be expected to be equal, and why.
-ANSWERS_DIFFER = {"knn_7m_resampled": "each library breaks ties between neighbours in its own way"}
 
 
 def big_lm_1m_resampled():
@@ -106,13 +102,16 @@ def _from_file(name, writer, millions):
 
 
 def _knn(flights: pd.DataFrame):
+    def points():
+        x = flights[NUMBERS].to_numpy(float)
+        return x / x.std(axis=0, ddof=1)
+
     def peer():
-        x, y = flights[NUMBERS].to_numpy(float), flights.ArrDelay.to_numpy()
-        x = x / x.std(axis=0, ddof=1)
+        x, y = points(), flights.ArrDelay.to_numpy()
         tree, blocks = cKDTree(x), np.array_split(x, 70)
         return np.concatenate([y[tree.query(b, K, workers=-1)[1]].mean(axis=1) for b in blocks])
 
     def ours():
         return rb.knn("ArrDelay ~ .", flights, K).fittedvalues.to_numpy()
 
-    return ours, {"cKDTree": peer}
+    return ours, {"cKDTree": peer}, untied(points(), K, slice(100_000))

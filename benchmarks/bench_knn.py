@@ -1,14 +1,11 @@
 """k-NN beside its peers. Every callable starts from the same DataFrame."""
 
-import shutil
-import subprocess
-import tempfile
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from pykdtree.kdtree import KDTree
+from r_peer import in_r
 from scipy.spatial import cKDTree
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsRegressor, NearestNeighbors
@@ -17,12 +14,6 @@ import regbook as rb
 from regbook.models.smoothers import Estimator
 
 K = 50
-
-FNN = """
-a <- commandArgs(TRUE)
-x <- matrix(readBin(a[1], "double", file.size(a[1]) / 8), ncol = as.integer(a[2]), byrow = TRUE)
-writeBin(as.vector(t(FNN::get.knnx(x, x, as.integer(a[3]))$nn.index)), a[1])
-"""
 
 
 def knn_repeated_rows():
@@ -50,14 +41,14 @@ def knn_letters():
     letters = rb.load("letters").rename(columns={"lettr": "y"})
     codes = letters.y.astype("category").cat.codes.to_numpy()
 
-    def peer(search):
-        cells = codes[search(_standardised(letters), K)] + 26 * np.arange(len(codes))[:, None]
+    def vote(near):
+        cells = codes[near] + 26 * np.arange(len(codes))[:, None]
         return np.bincount(cells.ravel(), minlength=26 * len(codes)).reshape(-1, 26).argmax(axis=1)
 
     def ours():
         return rb.knn("y ~ .", letters, K).fittedvalues.cat.codes.to_numpy()
 
-    return ours, _peers(peer), untied(_standardised(letters), K)
+    return _contest(ours, letters, K, vote)
 
 
 def choose_k():
@@ -122,7 +113,7 @@ def _least_squares_loop(x, y, neighbours):
 
 
 def untied(x, k, rows=slice(None)):
-    """Which of these rows have no tie for kth neighbour. Each library breaks ties its own way."""
+    """Those rows that have no tie for kth neighbour. Each library breaks ties its own way."""
     kth, next_one = cKDTree(x).query(x[rows], [k, k + 1], workers=-1)[0].T
     return np.arange(len(x))[rows][next_one - kth > 1e-9]
 
@@ -142,20 +133,28 @@ def _standardised(data: pd.DataFrame):
 
 
 def _regression(data, k=K):
-    def peer(search):
-        return data.y.to_numpy()[search(_standardised(data), k)].mean(axis=1)
-
     def ours():
         return rb.knn("y ~ .", data, k).fittedvalues.to_numpy()
 
-    return ours, _peers(peer), untied(_standardised(data), k)
+    y = data.y.to_numpy()
+    return _contest(ours, data, k, lambda near: y[near].mean(axis=1))
 
 
-def _peers(use):
-    """A callable for each peer, which hands `use` its way from points to their neighbours."""
+def _contest(ours, data, k, estimate):
+    """Each peer finds the neighbours' row numbers, and `estimate` makes the answer from them."""
+
+    def peer(search):
+        return estimate(search(_standardised(data), k))
+
+    def fnn(ask):
+        return estimate(ask().astype(int).reshape(k, -1).T - 1)
+
     searches = {"cKDTree": _scipy, "pykdtree": _pykdtree, "scikit-learn": _scikit_learn}
-    searches |= {"FNN": _fnn} if shutil.which("Rscript") else {}
-    return {name: partial(use, search) for name, search in searches.items()}
+    peers = {name: partial(peer, search) for name, search in searches.items()}
+    search = f"{{x <- scale(data); FNN::get.knnx(x, x, {k})$nn.index}}"
+    r = in_r("R's FNN", data.drop(columns="y"), search)
+    peers |= {name: partial(fnn, ask) for name, ask in r.items()}
+    return ours, peers, untied(_standardised(data), k)
 
 
 def _scipy(x, k):
@@ -168,13 +167,3 @@ def _pykdtree(x, k):
 
 def _scikit_learn(x, k):
     return NearestNeighbors(n_neighbors=k, n_jobs=-1).fit(x).kneighbors(x, return_distance=False)
-
-
-def _fnn(x, k):
-    """The time includes starting R."""
-    with tempfile.TemporaryDirectory() as folder:
-        script, numbers = Path(folder, "fnn.R"), Path(folder, "numbers")
-        script.write_text(FNN, encoding="utf-8")
-        x.tofile(numbers)
-        subprocess.run(["Rscript", script, numbers, str(x.shape[1]), str(k)], check=True)
-        return np.fromfile(numbers, dtype=np.int32).reshape(-1, k) - 1

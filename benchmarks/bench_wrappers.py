@@ -50,7 +50,7 @@ def mixed():
 
 
 def nls():
-    """The enzyme's curve."""
+    """The enzyme's curve. `curve_fit` is left to stop where it likes, at about four digits."""
     data, start = resampled("enzyme", MANY_ROWS), {"b1": 10, "b2": 40, "b3": 10}
 
     def peer():

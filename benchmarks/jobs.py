@@ -27,9 +27,7 @@ def compare(name):
     make = getattr(import_module(comparison.module), name)
     opened = contextmanager(make)() if inspect.isgeneratorfunction(make) else nullcontext(make())
     with opened as (ours, peers, *settled):
-        return race(
-            {"ours": ours} | peers, lambda answers: agree(answers, comparison.tolerance, *settled)
-        )
+        return race(ours, peers, lambda answers: agree(answers, comparison.tolerance, *settled))
 
 
 def agree(answers, tolerance, settled=...):

@@ -11,8 +11,9 @@ from statistics import median
 import psutil
 
 MEMORY_CAP = 8e9  # bytes
-REPEATS, SECONDS = (3, 200), 3  # the least and most turns each, and the time to fill with them
+REPEATS, SECONDS = (3, 200), 2  # the least and most turns each, and the time to fill with them
 SLOW = 8  # seconds. A call that takes longer is made only once.
+BEHIND = 1  # So is a peer that takes this many seconds more than twice the fastest peer's time.
 
 
 def watched(call, *, cap=900, children=False):
@@ -42,16 +43,19 @@ def watched(call, *, cap=900, children=False):
     return answer, seconds, max(peak, _resident(children)) - before
 
 
-def race(calls, check):
+def race(ours, peers, check):
     """Return each call's median seconds and peak bytes. `check` is given each round's answers.
 
     The first round measures memory and warms up. Then the calls take turns, so that a change in
     the machine's load falls on all of them alike.
     """
+    calls = {"ours": ours} | peers
     first = {name: watched(call, children=True) for name, call in calls.items()}
     answers = {name: answer for name, (answer, _, _) in first.items()}
     check(answers)
-    times = {name: [] for name, (_, seconds, _) in first.items() if seconds < SLOW}
+    behind = BEHIND + 2 * min((first[name][1] for name in peers), default=0)
+    limits = {"ours": SLOW} | dict.fromkeys(peers, min(SLOW, behind))
+    times = {name: [] for name, (_, seconds, _) in first.items() if seconds < limits[name]}
     end = time.perf_counter() + SECONDS
     for turn in range(REPEATS[1]):
         if not times or (turn >= REPEATS[0] and time.perf_counter() > end):

@@ -59,6 +59,12 @@ COMPARISONS = (
         step_aic_bank=("`step_aic`, bank", 3),
     )
     | _in(
+        "trees",
+        tree_letters=("`tree`, 20,000 letters", 2),
+        tree_letters_small_cp=("the same, cp = 0.00005", 2, 1e-3),
+        tree_flights=("`tree`, 223,874 flights", 2),
+    )
+    | _in(
         "wrappers",
         lm=("`lm`, 100,000 rows", 1),
         glm=("`glm`, 100,000 rows", 1, 1e-6),

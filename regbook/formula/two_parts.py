@@ -1,6 +1,7 @@
 """Formulas with a bar in them: a random intercept, or a list of instruments."""
 
 from dataclasses import replace
+from itertools import dropwhile
 from typing import Any
 
 from regbook.formula.designs import Design, design
@@ -9,6 +10,16 @@ from regbook.formula.tokens import Token, quote, tokenize
 
 _ONE_INTERCEPT = 'Add one random intercept, as in "y ~ x + (1 | group)"'
 _INSTRUMENTS = 'Put the instruments after one bar, as in "y ~ x + control | instrument + control"'
+
+
+def has_groups(formula: str) -> bool:
+    """Say whether a formula has a term such as (1 | group)."""
+    return bool(_bars(_right_side(formula), depth=1))
+
+
+def has_instruments(formula: str) -> bool:
+    """Say whether a formula has the form "y ~ x | z"."""
+    return bool(_bars(_right_side(formula), depth=0))
 
 
 def with_groups(formula: str, data: Any) -> tuple[Design, Design, str]:
@@ -59,6 +70,11 @@ def _tokens(formula: str) -> list[Token]:
     if not isinstance(formula, str):
         raise TypeError(f"The formula comes first and is text; got {type(formula).__name__}.")
     return tokenize(formula)
+
+
+def _right_side(formula: str) -> list[Token]:
+    """Skip the response, in which a bar means "or"."""
+    return list(dropwhile(lambda token: token[:2] != ("symbol", "~"), _tokens(formula)))
 
 
 def _bars(tokens: list[Token], depth: int) -> list[int]:

@@ -1,8 +1,8 @@
 """Software Alchemy: fit each chunk of the rows by itself, and average."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,8 +15,10 @@ from regbook.formula import Design, design
 from regbook.formula.chunk import Chunk
 from regbook.formula.coding import Coding
 from regbook.formula.table import Table, as_frame
-from regbook.formula.tokens import quote, tokenize
+from regbook.formula.two_parts import has_groups, has_instruments, with_instruments
+from regbook.models.big_linear import big_lm
 from regbook.models.coefficients import CoefficientFit, broken_redundancies
+from regbook.models.curves import Curve
 from regbook.models.fit import Fit
 from regbook.models.least_squares import COLLINEAR, independent, triangle
 from regbook.models.linear import lm
@@ -42,12 +44,14 @@ def chunk_average(
 
     `model` is `rb.lm`, `rb.glm`, `rb.knn`, `rb.tree` or the like, and gets any further `options`.
     The chunks are fitted on this machine's cores, or on the cluster of a `distributed.Client`.
-    The complete rows are shuffled first, because the theory needs chunks that are alike.
+    The complete rows are shuffled first, because the theory needs chunks that are alike. It also
+    needs them to be independent, which rules out `rb.mixed`.
 
-    `params` is the mean of the chunks' coefficients, with the standard errors of a mean of
-    independent estimates. `predict` averages the chunks' predictions; for classes it takes a vote,
-    with a tie going to the earliest class. All chunks share the whole table's levels, `scale` and
-    `poly`. One that lacks a level has no say in any coefficient or prediction that needs it.
+    For a model with one coefficient and standard error a column, `params` is the chunks' mean, with
+    the standard errors of a mean of independent estimates. `predict` averages the chunks'
+    predictions; for classes it takes a vote, with a tie going to the earliest class. All chunks
+    share the whole table's levels, `scale` and `poly`. One that lacks a level has no say in any
+    coefficient or prediction that needs it.
 
     >>> fit = chunk_average("Petal.Width ~ Petal.Length", rb.load("iris"), chunks=3)
     >>> fit.params.round(1).tolist()
@@ -56,23 +60,24 @@ def chunk_average(
     require_client(client)
     if not callable(model):
         raise TypeError(f"model must be a function such as rb.lm, without quotes; got {model!r}.")
+    if model is big_lm:
+        raise TypeError("rb.big_lm() is exact, and needs no averaging. Call it on all the rows.")
     if hasattr(data, "to_delayed"):
         raise TypeError("Shuffling needs the rows in memory: give data.compute(), or use big_lm.")
-    weights = options.get("weights")
-    plain = _plain_formula(formula, as_frame(data), options)
-    whole = design(plain, data, response="either", weights=weights, allow_offset=True)
+    designs = _whole_designs(formula, data, options)
+    whole, coding = designs[0], _shared_coding(designs)
     require_whole("chunks", chunks, 1, len(whole))
     generator = np.random.default_rng(require_whole("seed", seed, 0))
     order = generator.permutation(len(whole)) if shuffle else np.arange(len(whole))
-    table, rows = _columns_needed(whole, options), np.flatnonzero(whole.complete)
+    table, rows = _columns_needed(designs, options), np.flatnonzero(whole.complete)
 
     def chunk_task(number: int, members: np.ndarray) -> Any:
         members = np.sort(members)
         own = dict(options)
-        if whole.weights is not None and not isinstance(weights, str):
+        if whole.weights is not None and not isinstance(options["weights"], str):
             own["weights"] = whole.weights[members]
         name = f"Chunk {number} of {chunks}"
-        return task(_fit, name, model, formula, table.iloc[rows[members]], whole.coding, own)
+        return task(_fit, name, model, formula, table.iloc[rows[members]], coding, own)
 
     tasks = (chunk_task(*chunk) for chunk in enumerate(np.array_split(order, chunks), 1))
     parts = list(results(tasks, client, "chunks", count=chunks))
@@ -87,32 +92,38 @@ class _Part(NamedTuple):
     triangle: np.ndarray | None
 
 
-def _plain_formula(formula: str, data: pd.DataFrame, options: Mapping[str, Any]) -> str:
-    """Return a formula in the same variables that `design` can read: no parameters, and no bars."""
-    if not isinstance(formula, str):
-        return formula
-    tokens = tokenize(formula)
+def _whole_designs(formula: str, data: pd.DataFrame, options: Mapping[str, Any]) -> list[Design]:
+    """Read the formula on all the rows: the model's design, and then any of instruments."""
+    weights = options.get("weights")
     if "start" in options:
-        left, _, right = formula.partition("~")
-        names = {t.text for t in tokenize(right) if t.kind == "column"} - set(options["start"])
-        return f"{left} ~ {' + '.join(quote(n) for n in Table(data).names if n in names) or 1}"
-    in_call: list[bool] = []
-    for before, token in pairwise(tokens):
-        if token[:2] == ("symbol", "("):
-            in_call.append(before.kind == "function")
-        elif token[:2] == ("symbol", ")"):
-            in_call = in_call[:-1]
-        elif token[:2] == ("symbol", "|") and not any(in_call) and "~" in formula[: token.start]:
-            formula = f"{formula[: token.start]}+{formula[token.end :]}"
-    return formula
+        curve = Curve(formula, data, options["start"], weights)
+        curve.at(curve.start, curve.design)  # Now mean(x) and its like have seen every row.
+        return [curve.design]
+    if has_groups(formula):
+        raise ValueError(
+            "A random intercept cannot be averaged over chunks: they would share groups, so the "
+            "standard errors would be too small. Give all the rows to rb.mixed()."
+        )
+    if has_instruments(formula):
+        return list(with_instruments(formula, data))
+    return [design(formula, data, response="either", weights=weights, allow_offset=True)]
 
 
-def _columns_needed(whole: Design, options: Mapping[str, Any]) -> pd.DataFrame:
+def _shared_coding(designs: list[Design]) -> Coding:
+    """Gather all that the designs learnt from the whole table."""
+    return replace(
+        designs[0].coding,
+        levels={v: levels for d in designs for v, levels in d.coding.levels.items()},
+        memory={call: state for d in designs for call, state in d.coding.memory.items()},
+    )
+
+
+def _columns_needed(designs: list[Design], options: Mapping[str, Any]) -> pd.DataFrame:
     """Keep the columns that the formula or an option names."""
-    named = set(columns_of(filter(None, [whole.formula.response, *whole.formula.variables])))
+    variables = (v for d in designs for v in (d.formula.response, *d.formula.variables) if v)
+    named, data = set(columns_of(variables)), designs[0].data
     texts = [value for value in options.values() if isinstance(value, str)]
-    names = Table(whole.data).names
-    return whole.data.loc[:, [n in named or any(n in text for text in texts) for n in names]]
+    return data.loc[:, [n in named or any(n in text for text in texts) for n in Table(data).names]]
 
 
 def _fit(
@@ -176,12 +187,15 @@ class ChunkAverage(Fit):
         rows, means = self._averaged("predict", new)
         if self.classes is None:
             return rows.spread(means[:, 0])
-        return rows.spread(pd.Categorical.from_codes(means.argmax(axis=1), self.classes))
+        ordered = getattr(self.design.y.dtype, "ordered", False)
+        return rows.spread(pd.Categorical.from_codes(means.argmax(axis=1), self.classes, ordered))
 
     def predict_proba(self, new: Any = None) -> pd.DataFrame:
         """Average the chunks' class probabilities at each new row, or else at each fitted row."""
         if self.classes is None:
             raise ValueError("This model predicts numbers, not classes. Use predict().")
+        if not hasattr(self.fits[0], "predict_proba"):
+            raise ValueError("This model gives classes, but no probabilities. Use predict().")
         new = self.design.data[self.design.complete] if new is None else new
         rows, means = self._averaged("predict_proba", new)
         return rows.spread(pd.DataFrame(means, columns=self.classes))

@@ -64,7 +64,6 @@ class Curve:
         self.design = design(f"{left} ~ {terms}", data, weights=weights)
         if len(self.design.values) < len(self.columns):
             raise ValueError(f'The response {left.strip()!r} cannot be on both sides of the "~".')
-        self._memory: dict[str, Any] = {}
 
     def at(self, params: np.ndarray, rows: Rows) -> np.ndarray:
         """Return g at each row."""
@@ -81,7 +80,7 @@ class Curve:
         return {"pi": np.float64(np.pi)} | columns | dict(zip(self.names, params, strict=True))
 
     def _value(self, node: ast.expr, scope: dict[str, Any]) -> np.ndarray:
-        value = replace(self.expression, tree=node).evaluate(scope, self._memory)
+        value = replace(self.expression, tree=node).evaluate(scope, self.design.coding.memory)
         if isinstance(value, pd.Categorical | str) or np.ndim(value) > 1:
             raise ValueError(
                 f"Each part of {self.expression.text!r} must be one number for each row. For a "

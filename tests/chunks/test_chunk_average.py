@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -123,6 +125,67 @@ def test_a_model_of_ones_own(mixed_up):
     fit = rb.chunk_average("y ~ x + g", mixed_up, model=lasso, chunks=4, shuffle=False)
     expected = sum(lasso("y ~ x + g", part).predict(mixed_up) for part in quarters(mixed_up))
     pd.testing.assert_series_equal(fit.predict(mixed_up), expected / 4)
+
+
+def test_a_curve_uses_the_mean_of_the_whole_column(mixed_up):
+    rising = mixed_up.sort_values("x")
+    options = {"model": rb.nls, "start": {"a": 1, "b": 1}, "chunks": 4, "shuffle": False}
+    fit = rb.chunk_average("y ~ a + b * (x - mean(x))", rising, **options)
+    lines = [np.polyfit(part.x - rising.x.mean(), part.y, 1) for part in quarters(rising)]
+    np.testing.assert_allclose(fit.params[["b", "a"]], np.mean(lines, axis=0), rtol=1e-6)
+
+
+def test_instruments_use_the_whole_column_and_its_levels(mixed_up):
+    rows = mixed_up.assign(above=mixed_up.x > mixed_up.x.mean())
+    fits = [
+        rb.chunk_average(f"y ~ x | {z} + h", rows, model=rb.two_stage, chunks=4)
+        for z in ("I(x > mean(x))", "above")
+    ]
+    pd.testing.assert_series_equal(fits[0].params, fits[1].params)
+
+
+def test_a_bar_in_the_response_means_or(mixed_up):
+    rows = mixed_up.assign(either=(mixed_up.y > 3) | (mixed_up.z > 0))
+    fits = [rb.chunk_average(f"{y} ~ x", rows, chunks=2) for y in ("(y > 3 | z > 0)", "either")]
+    pd.testing.assert_series_equal(fits[0].params, fits[1].params)
+
+
+@pytest.mark.parametrize("model", [rb.boost, rb.ctree, rb.tree, partial(rb.network, hidden=1)])
+def test_other_models_average_their_predictions(model, mixed_up):
+    fit = rb.chunk_average("y ~ x + z", mixed_up, model=model, chunks=4, shuffle=False)
+    expected = sum(model("y ~ x + z", part).predict(mixed_up) for part in quarters(mixed_up))
+    np.testing.assert_allclose(fit.predict(mixed_up), expected / 4)
+
+
+@pytest.mark.parametrize("model", [rb.multinomial, rb.one_vs_all, rb.all_vs_all, rb.ctree])
+def test_a_vote_keeps_the_order_of_the_classes(model, mixed_up):
+    rows = mixed_up.assign(band=pd.qcut(mixed_up.y, 3, labels=["low", "middle", "high"]))
+    fit = rb.chunk_average("band ~ z", rows, model=model, chunks=4, shuffle=False)
+    votes = pd.DataFrame(model("band ~ z", part).predict(rows).cat.codes for part in quarters(rows))
+    assert fit.predict(rows).dtype == rows.band.dtype
+    assert fit.predict(rows).cat.codes.tolist() == votes.mode().iloc[0].tolist()
+
+
+def test_networks_vote_but_have_no_probabilities(mixed_up):
+    fit = rb.chunk_average("h ~ y", mixed_up, model=rb.network, hidden=1, chunks=1)
+    assert fit.fittedvalues.tolist() == rb.network("h ~ y", mixed_up, 1).fittedvalues.tolist()
+    with pytest.raises(ValueError, match="no probabilities"):
+        fit.predict_proba()
+
+
+@pytest.mark.parametrize(
+    ("model", "formula", "message"),
+    [
+        (rb.mixed, "y ~ x + (1 | g)", "would share groups"),
+        (rb.big_lm, "y ~ x", "needs no averaging"),
+        (rb.ridge_trace, "y ~ x", "choose the penalty"),
+        (rb.elastic_net, "y ~ x", "choose the penalty"),
+        (rb.choose_k, "y ~ x", "must return one fit"),
+    ],
+)
+def test_models_that_cannot_be_averaged_are_refused(model, formula, message, table):
+    with pytest.raises((TypeError, ValueError), match=message):
+        rb.chunk_average(formula, table, model=model, chunks=2)
 
 
 def test_a_model_that_recodes_its_chunk_is_refused(table):

@@ -14,7 +14,7 @@ from regbook.formula.functions import FACTOR_FUNCTIONS, FUNCTIONS, LEARNING_FUNC
 from regbook.formula.tokens import CONSTANTS, Token, quote, tokenize
 from regbook.formula.values import Value, as_logical, as_number, is_missing
 
-# R's operators, spelled as the Python ones that bind equally tightly.
+# R's operators, spelled as Python's. They bind equally tightly, but for what `_regroup` mends.
 _PYTHON = {"^": "**", "&": "and", "|": "or", "!": "not", "%%": "%", "%/%": "//", **CONSTANTS}
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: np.add,
@@ -68,8 +68,10 @@ class Expression:
                 f"Cannot read {source.strip()!r}. Check its brackets and operators, and put a "
                 "name with spaces or signs between backticks: `my name`."
             ) from None
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Name):
+        for node in reversed(list(ast.walk(tree))):  # Inner nodes come first.
+            if isinstance(node, ast.BinOp):
+                _regroup(node)
+            elif isinstance(node, ast.Name):
                 node.id = _name(tokens[int(node.id[1:])])
             elif isinstance(node, ast.Constant) and isinstance(node.value, str):
                 node.value = tokens[int(node.value)].text[1:-1]
@@ -102,6 +104,17 @@ class Expression:
                 return _evaluate(self.tree, columns, memory)
         except (TypeError, ValueError, OverflowError) as error:
             raise ValueError(f"Cannot compute {self.label!r}: {error}") from None
+
+
+def _regroup(node: ast.BinOp) -> None:
+    """Read `a * b %% c` as R does, `a * (b %% c)`; and likewise with `/` and `%/%`."""
+    left = node.left
+    if not isinstance(node.op, ast.Mod | ast.FloorDiv) or not isinstance(left, ast.BinOp):
+        return
+    bracketed = left.col_offset > node.col_offset
+    if isinstance(left.op, ast.Mult | ast.Div) and not bracketed:
+        node.right = ast.BinOp(left.right, node.op, node.right)
+        node.left, node.op = left.left, left.op
 
 
 def _name(token: Token) -> str:

@@ -29,10 +29,11 @@ def _ifelse(test: Value, yes: Value, no: Value) -> Value:
 
 def _relevel(state: State, x: Value, ref: object) -> pd.Categorical:
     factor = as_factor(x)
-    if not state and ref not in factor.categories:
-        raise ValueError(f"{ref!r} is not one of its levels")
+    first = [level for level in factor.categories if ref in (level, str(level))]
+    if not state and not first:
+        raise ValueError(f"'{ref}' is not one of its levels")
     state["ref"] = ref
-    return factor.set_categories(sorted(factor.categories, key=lambda level: level != ref))
+    return factor.set_categories(sorted(factor.categories, key=lambda level: level not in first))
 
 
 def _statistic(compute: Callable[[np.ndarray], float], state: State, x: Value) -> float:
@@ -47,6 +48,8 @@ def _sd(x: np.ndarray) -> float:
 
 def _scale(state: State, x: Value, center: bool = True, scale: bool = True) -> Value:
     x = as_number(x)
+    if not isinstance(center, bool) or not isinstance(scale, bool):
+        raise ValueError("center and scale are TRUE or FALSE; for numbers, write I((x - 5) / 2)")
     if not state:
         state["center"] = np.nanmean(x) if center else 0.0
         squares = np.nansum((x - state["center"]) ** 2)

@@ -19,6 +19,9 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 CONSTANTS = {"TRUE": "True", "True": "True", "FALSE": "False", "False": "False"}
+# T and F are names of columns, except as the value of an option that is true or false.
+_SHORT = {"T": "TRUE", "F": "FALSE"}
+_SWITCHES = [[option, "="] for option in ("raw", "center", "scale")]
 
 
 class Token(NamedTuple):
@@ -32,7 +35,7 @@ class Token(NamedTuple):
 
 def tokenize(source: str) -> list[Token]:
     """Split a formula into tokens; a backticked name loses its backticks."""
-    tokens = []
+    tokens: list[Token] = []
     for match in _TOKEN.finditer(source):
         kind, text = str(match.lastgroup), match.group()
         if kind == "stray":
@@ -42,6 +45,8 @@ def tokenize(source: str) -> list[Token]:
             )
         if kind == "quoted":
             kind, text = "column", re.sub(r"\\([`\\])", r"\1", text[1:-1])
+        elif text in _SHORT and [token.text for token in tokens[-2:]] in _SWITCHES:
+            kind, text = "constant", _SHORT[text]
         elif kind == "name":
             kind = "dot" if text == "." else "constant" if text in CONSTANTS else "column"
         tokens.append(Token(kind, text, *match.span()))

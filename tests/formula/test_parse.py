@@ -92,6 +92,8 @@ def test_order_and_units_change_no_fitted_value(rows, columns, power):
         ("mpg ~ log(g)", "arithmetic on text"),
         ("mpg ~ I(__import__('os'))", "no function '__import__'"),
         ("mpg ~ poly(am, 2)", "distinct values"),
+        ("mpg ~ scale(wt, center = 3)", r"I\(\(x - 5\) / 2\)"),
+        ("mpg ~ scale(wt, scale = 2)", "TRUE or FALSE"),
         ("g ~ wt", "Use a classifier"),
         ("mpg ~ wt %in% g", "Unexpected"),
     ],

@@ -22,7 +22,8 @@ formulas <- c(
   "re78 ~ relevel(factor(band), ref = 'cherry')", "re78 ~ age + I(2 * age) + educ",
   "re78 ~ treat + I(1 - treat) + age", "re78 ~ re74 + re75 + age + treat + I(re74^2)",
   "re78 / 1000 ~ re75 + age", "older ~ educ", "re78 ~ (educ + band) / age",
-  "re78 ~ I(10 * age %/% 10) + I((3 * age) %% 7) + I(educ / 2 %% 3) + I(2 * age %% 7 %% 3 * educ)"
+  "re78 ~ I(10 * age %/% 10) + I((3 * age) %% 7) + I(educ / 2 %% 3) + I(2 * age %% 7 %% 3 * educ)",
+  "re78 ~ poly(age, 2, raw = T) + scale(educ, scale = F)", "re78 ~ relevel(factor(treat), ref = '1')"
 )
 describe <- function(fit) {
   s <- summary(fit)

@@ -61,6 +61,7 @@ def parse(text: str, columns: Sequence[str]) -> Formula:
     others = [name for name in columns if not (response and name in response.columns)]
     pieces = list(_pieces(right))
     _refuse_lone_powers(pieces)
+    _refuse_arithmetic(pieces)
 
     numbers: dict[Expression, int] = {}
     dot: list[int] = []
@@ -133,4 +134,16 @@ def _refuse_lone_powers(pieces: list[Expression | str]) -> None:
         if isinstance(piece, Expression) and following == "^":
             raise ValueError(
                 f"Among terms, ^ means interactions. For a power, write I({piece.text}^2)."
+            )
+
+
+def _refuse_arithmetic(pieces: list[Expression | str]) -> None:
+    """Let 0 and 1 stand only alone, for the intercept: `1/x` and `(x - 1)` look like arithmetic."""
+    depth = 0
+    for before, piece, after in zip(["+", *pieces], pieces, [*pieces[1:], "+"], strict=False):
+        depth += (piece == "(") - (piece == ")")
+        if piece in ("0", "1") and before != "^" and (depth or {before, after} & {"*", "/", ":"}):
+            raise ValueError(
+                f"Among terms, {piece} only sets the intercept, so it stands alone and outside any "
+                "brackets. Put arithmetic inside I(), as in I(1 / x) and I(x - 1)."
             )

@@ -5,7 +5,7 @@ the size of the matrix only by building it.
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 from math import prod
@@ -27,7 +27,8 @@ class Coding:
     """A formula with all that it learnt from the fitted data, so as to treat new data alike.
 
     `levels` has each factor's levels, `widths` the number of columns of each `poly`, `text` the
-    columns of the data that held text, and `memory` the state of `scale` and its like.
+    columns of the data that held text, and `memory` the state of `scale` and its like. `orders`
+    has the levels of each ordered column that an expression uses, as in `grade > "B"`.
     """
 
     formula: Formula
@@ -35,6 +36,7 @@ class Coding:
     widths: Mapping[Expression, int]
     text: frozenset[str]
     memory: dict[str, State]
+    orders: Mapping[str, pd.Index] = field(default_factory=dict)
 
     @cached_property
     def parts(self) -> dict[Term, list[range]]:

@@ -95,6 +95,8 @@ def design(
     columns = read_columns(table, parsed, check=not whole)
     index, memory = table.frame.index, dict(whole.memory if whole else memory or {})
     values, complete = evaluate([*outcome, *parsed.variables], columns, memory, index)
+    for variable in () if whole else values:
+        variable.refuse_unknown_levels(columns, memory)
     if weights is not None:
         weights = read_weights(table, weights)
         complete &= ~np.isnan(weights)
@@ -115,6 +117,7 @@ def design(
         {v: value.shape[1] for v, value in values.items() if value.ndim == 2},
         frozenset(name for name, value in columns.items() if isinstance(value, pd.Categorical)),
         memory,
+        _orders(values, columns),
     )
     snapshot = table.frame.copy(deep=False)
     return Design(coding, values, table.frame.index, complete, snapshot, y, classes, weights)
@@ -179,6 +182,11 @@ def _require_rows(complete: np.ndarray, columns: dict[str, Value]) -> None:
             f"No row is complete: column {worst!r} is missing in {missing[worst]:,} of "
             f"{len(complete):,} rows. Drop that column from the data and the formula."
         )
+
+
+def _orders(variables: Iterable[Expression], columns: dict[str, Value]) -> dict[str, pd.Index]:
+    inside = {name for variable in variables if variable.function for name in variable.columns}
+    return {n: columns[n].categories for n in inside if getattr(columns[n], "ordered", False)}
 
 
 def _as_predictor(variable: Expression, value: Value, whole: Coding | None) -> Value:

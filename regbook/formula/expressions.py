@@ -3,7 +3,7 @@
 import ast
 import operator
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any, Self
 
@@ -12,7 +12,7 @@ import pandas as pd
 
 from regbook.formula.functions import FACTOR_FUNCTIONS, FUNCTIONS, LEARNING_FUNCTIONS, State
 from regbook.formula.tokens import CONSTANTS, Token, quote, tokenize
-from regbook.formula.values import Value, as_logical, as_number, is_missing
+from regbook.formula.values import Value, as_logical, as_number, is_missing, listed
 
 # R's operators, spelled as Python's. They bind equally tightly, but for what `_regroup` mends.
 _PYTHON = {"^": "**", "&": "and", "|": "or", "!": "not", "%%": "%", "%/%": "//", **CONSTANTS}
@@ -105,6 +105,21 @@ class Expression:
         except (TypeError, ValueError, OverflowError) as error:
             raise ValueError(f"Cannot compute {self.label!r}: {error}") from None
 
+    def refuse_unknown_levels(self, columns: Mapping[str, Value], memory: dict[str, State]) -> None:
+        """Refuse `g == "a"` if g has no such level, since it would be false in every row."""
+        nodes = () if isinstance(self.tree, ast.Name) else ast.walk(self.tree)
+        for node in (node for node in nodes if isinstance(node, ast.Compare)):
+            sides = [node.left, *node.comparators]
+            values = [replace(self, tree=side).evaluate(columns, memory) for side in sides]
+            for factor, level in (values, values[::-1]):
+                if isinstance(factor, pd.Categorical) and np.ndim(level) == 0:
+                    level = np.asarray(level).item()
+                    if level not in factor.categories.tolist():
+                        raise ValueError(
+                            f"{self.label!r} compares with {level!r}, which is not a level. Use "
+                            f"one of: {listed(factor.categories)}."
+                        )
+
 
 def _regroup(node: ast.BinOp) -> None:
     """Read `a * b %% c` as R does, `a * (b %% c)`; and likewise with `/` and `%/%`."""
@@ -176,4 +191,15 @@ def _compare(compare: Callable[..., Any], left: Value, right: Value) -> Value:
         side if isinstance(side, pd.Categorical | str) else as_number(side)
         for side in (left, right)
     ]
+    factors = [side for side in sides if isinstance(side, pd.Categorical)]
+    if not factors and isinstance(left, str) != isinstance(right, str):
+        raise TypeError(
+            "it compares numbers, dates or logicals with text. Remove the quotation marks; for a "
+            "date, add the comparison to the data as a column"
+        )
+    if compare not in (operator.eq, operator.ne):
+        if not all(factor.ordered for factor in factors):
+            raise TypeError("the levels have no order; give one by pd.Categorical(ordered=True)")
+    elif len(factors) == 2:  # pandas compares two factors only if they have the same levels.
+        sides = [np.asarray(factor, object) for factor in factors]
     return as_logical(np.asarray(compare(*sides)), is_missing(left) | is_missing(right))

@@ -13,7 +13,7 @@ from regbook.formula.damage import refuse_misread_text
 from regbook.formula.expressions import Expression
 from regbook.formula.functions import State
 from regbook.formula.table import Table
-from regbook.formula.values import Value, as_factor, is_missing
+from regbook.formula.values import Value, as_factor, is_missing, listed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -120,7 +120,11 @@ def encode(coding: Coding, new: Any) -> Rows:
     variables = [*coding.formula.predictors, *coding.formula.offsets]
     columns = table.read(name for variable in variables for name in variable.columns)
     for name, column in columns.items():
-        if isinstance(column, pd.Categorical) and name not in coding.text:
+        if name in coding.orders:
+            columns[name] = with_fitted_levels(
+                name, as_factor(column), coding.orders[name]
+            ).as_ordered()
+        elif isinstance(column, pd.Categorical) and name not in coding.text:
             columns[name] = _as_fitted_numbers(name, column)
         elif name in coding.text and is_missing(column).all():
             columns[name] = as_factor(column)
@@ -143,11 +147,10 @@ def _as_fitted_numbers(name: str, column: pd.Categorical) -> np.ndarray:
 def with_fitted_levels(label: str, factor: pd.Categorical, levels: pd.Index) -> pd.Categorical:
     """Recode a factor to the given levels, and refuse any other."""
     places = {level: place for place, level in enumerate(levels)}
-    codes = np.array([places.get(level, -1) for level in factor.categories], int)[factor.codes]
-    if (codes < 0).any():
-        known = ", ".join(map(repr, levels[:20])) + (", ..." if len(levels) > 20 else "")
+    codes = np.array([*(places.get(level, -1) for level in factor.categories), -1])[factor.codes]
+    if (unseen := (codes < 0) & (factor.codes >= 0)).any():
         raise ValueError(
-            f"{label!r} has the level {factor[codes < 0].tolist()[0]!r}, which the fitted data "
-            f"did not have. Leave such rows out, or use one of: {known}."
+            f"{label!r} has the level {factor[unseen].tolist()[0]!r}, which the fitted data "
+            f"did not have. Leave such rows out, or use one of: {listed(levels)}."
         )
     return pd.Categorical.from_codes(codes, levels)

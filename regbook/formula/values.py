@@ -15,7 +15,10 @@ Value = Any
 def as_number(value: Value) -> Value:
     """Return a value as numbers; true counts 1."""
     if isinstance(value, pd.Categorical | str):
-        raise TypeError("it does arithmetic on text")
+        raise TypeError(
+            "it does arithmetic on text or a category. Convert the column to numbers, or compare "
+            "it with a level, as in g == 'a'"
+        )
     if isinstance(value, pd.arrays.BooleanArray):
         return value.to_numpy(float, na_value=np.nan)
     return value
@@ -47,3 +50,8 @@ def without_unused_levels(factor: pd.Categorical) -> pd.Categorical:
     """Drop the levels that no row has. The factor has no missing values."""
     used = np.bincount(factor.codes, minlength=len(factor.categories)) > 0
     return factor if used.all() else factor.set_categories(factor.categories[used])
+
+
+def listed(levels: pd.Index) -> str:
+    """Write the first few levels, for a message."""
+    return ", ".join(map(repr, levels[:20].tolist())) + ", ..." * (len(levels) > 20)

@@ -97,6 +97,11 @@ def test_order_and_units_change_no_fitted_value(rows, columns, power):
         ("mpg ~ 1 / wt", r"I\(1 / x\)"),
         ("mpg ~ (wt - 1) * g", r"I\(x - 1\)"),
         ("mpg ~ (1 + wt):g", "only sets the intercept"),
+        ("g == 'A' ~ wt", "'A', which is not a level. Use one of: 'a', 'b'"),
+        ("mpg ~ ifelse(1 != g, wt, 0)", "not a level"),
+        ("mpg ~ I(factor(cyl) == '4' | am)", "Use one of: 4, 6, 8"),
+        ("mpg ~ I(cyl == '4' | am)", "Remove the quotation marks"),
+        ("mpg ~ I(g > 'a')", "no order"),
         ("g ~ wt", "Use a classifier"),
         ("mpg ~ wt %in% g", "Unexpected"),
     ],
@@ -104,6 +109,20 @@ def test_order_and_units_change_no_fitted_value(rows, columns, power):
 def test_a_bad_formula_says_why(formula, message):
     with pytest.raises(ValueError, match=message):
         rb.lm(formula, CARS)
+
+
+def test_two_text_columns_are_compared_by_their_text():
+    data = pd.DataFrame({"y": range(5), "a": list("uvwuv"), "b": ["v", "v", "x", None, "x"]})
+    assert design("y ~ I(a == b)", data).x.iloc[:, 1].tolist() == [0, 1, 0, 0]
+
+
+@pytest.mark.parametrize("dtype", ["str", pd.CategoricalDtype(["high", "low", "mid"], True)])
+def test_new_rows_are_compared_in_the_fitted_order(dtype):
+    data = CARS.assign(power=pd.cut(CARS.hp, [0, 100, 200, 400], labels=["low", "mid", "high"]))
+    fit = rb.lm("mpg ~ I(power > 'low')", data)
+    weak, strong = CARS.mpg.groupby(CARS.hp > 100).mean()
+    new = {"power": pd.Series(["high", "low", None], dtype=dtype)}
+    assert_allclose(fit.predict(new), [strong, weak, np.nan])
 
 
 @pytest.mark.parametrize("response", ["g", "g == 'b'", "I(1 - am)"])

@@ -11,11 +11,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from scipy.spatial import KDTree
-from threadpoolctl import threadpool_limits
 
 from regbook.models.patches import PATCH, Patches
 from regbook.models.ties import DistinctPoints, beyond_doubt
 from regbook.progress import progress
+from regbook.threads import one_blas_thread
 
 BLOCK = 2**18  # neighbours that one thread holds at a time
 SPARE = 3  # extra points on a shortlist, to see where a tie for the last place ends
@@ -195,7 +195,7 @@ def _in_blocks(
     if len(blocks) == 1:
         yield from work(blocks[0])
         return
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(os.cpu_count()) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(os.cpu_count()) as pool:
         try:
             for parts in progress(pool.map(work, blocks), label="Neighbours", total=len(blocks)):
                 yield from parts

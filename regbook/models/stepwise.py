@@ -17,6 +17,7 @@ from regbook.models.linear import LinearFit
 from regbook.models.submodels import LinearSubmodels, Score, Submodels, Terms, codes_alike
 from regbook.models.summary import Summarised, Summary
 from regbook.progress import progress
+from regbook.threads import one_blas_thread
 
 __all__ = ["step_aic"]
 
@@ -24,6 +25,7 @@ NO_MOVE = "<none>"
 _TIE = 1e-7
 
 
+@one_blas_thread()
 def step_aic(
     fit: Any,
     *,

@@ -37,6 +37,11 @@ def as_factor(value: Value) -> pd.Categorical:
     if isinstance(value, pd.arrays.BooleanArray):
         return pd.Categorical.from_codes(value.to_numpy(np.int8, na_value=-1), [False, True])
     codes, levels = pd.factorize(value, sort=True)
+    if (abs(levels) >= 2**53).any():
+        raise ValueError(
+            "Numbers of 16 digits or more cannot be told apart as levels. Convert the column with "
+            '.astype("category").'
+        )
     return pd.Categorical.from_codes(codes, [int(v) if v.is_integer() else v for v in levels])
 
 

@@ -177,3 +177,39 @@ def test_changing_the_data_later_does_not_change_the_fit(model, cars):
     before, fit = model(FORMULA, cars.copy()).resid, model(FORMULA, cars)
     cars.loc[0, ["wt", "mpg"]] = 99.0
     assert_allclose(fit.resid, before)
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [
+        ["NA", "EU"],
+        ["Na", "K"],
+        ["#ff0000", "#fff"],
+        ["*", "**", "***"],
+        ["--", "-", "+", "++"],
+        ["<30", ">=30"],
+        ["<30", "30-60", ">60"],
+        ["A+", "A", "A-"],
+        ["1st", "2nd"],
+    ],
+)
+def test_ordinary_levels_are_not_taken_for_damage(levels, cars):
+    data = cars.assign(kind=np.resize(levels, 32))
+    means = data.groupby("kind").mpg.transform("mean")
+    assert_allclose(rb.lm("mpg ~ kind", data).fittedvalues, means)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [["NA", "NA", "1.5"], [" NA", "a"], ["#DIV/0!", "a"], ["#N/A", "a"], ["*", "a"], ["<5", "7"]],
+)
+def test_their_lookalikes_are_still_refused(values, cars):
+    with pytest.raises(ValueError, match="na_values"):
+        rb.lm("mpg ~ kind", cars.assign(kind=np.resize(values, 32)))
+
+
+def test_long_codes_are_not_merged_by_rounding(cars):
+    data = cars.assign(maker=10**18 + np.resize([0, 1, 1000], 32))
+    with pytest.raises(ValueError, match=r"factor\(maker\).*category"):
+        rb.lm("mpg ~ factor(maker)", data)
+    assert len(rb.lm("mpg ~ factor(maker)", data.astype({"maker": "category"})).params) == 3

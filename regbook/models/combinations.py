@@ -1,6 +1,7 @@
 """Intervals for linear combinations of coefficients."""
 
 from collections.abc import Mapping
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -29,18 +30,41 @@ def linear_combination(
     >>> linear_combination(fit, {"wt": 1, "hp": 50}).round(2).tolist()
     [-5.47, 0.48, -6.44, -4.49]
     """
-    names = fit.params.index[fit.kept]
-    vector = _by_name(fit, weights)[names].to_numpy()
-    covariance = (
-        fit.cov_params() if cov is None else pd.DataFrame(cov, fit.params.index, fit.params.index)
-    )
-    covariance = covariance.loc[names, names].to_numpy()
-    if cov is not None and np.isnan(covariance).any():
-        raise ValueError("cov must have a row and a column for each of this fit's coefficients.")
-    estimate, error = vector @ fit.params[names], np.sqrt(vector @ covariance @ vector)
+    require_coefficients(fit)
+    if multiplier is not None and not (isinstance(multiplier, Real) and float(multiplier) > 0):
+        raise ValueError(f"multiplier must be a positive number; got {multiplier!r}.")
+    weights = _by_name(fit, weights)
+    names = weights.index[weights != 0]
+    vector = weights[names].to_numpy()
+    covariance = (fit.cov_params() if cov is None else _checked(fit, cov)).loc[names, names]
+    estimate, error = vector @ fit.params[names], np.sqrt(vector @ covariance.to_numpy() @ vector)
     radius = error * (fit.multiplier(alpha) if multiplier is None else multiplier)
     ends = {"lower": estimate - radius, "upper": estimate + radius}
     return pd.Series({"estimate": estimate, "std. error": error} | ends)
+
+
+def require_coefficients(fit: Any) -> None:
+    """Refuse a fit that has no single list of coefficients with a covariance matrix."""
+    if not isinstance(fit, CoefficientFit):
+        raise TypeError(
+            "This takes a fit with coefficients and their standard errors, as from rb.lm or "
+            f"rb.glm; got {type(fit).__name__}."
+        )
+
+
+def _checked(fit: CoefficientFit, cov: Any) -> pd.DataFrame:
+    """Label a covariance matrix, and refuse one that belongs to another model."""
+    names, kept = fit.params.index, fit.params.index[fit.kept]
+    if not isinstance(cov, pd.DataFrame) and np.shape(cov) == (len(names), len(names)):
+        cov = pd.DataFrame(cov, names, names)
+    if isinstance(cov, pd.DataFrame) and {*cov.index, *cov.columns} <= set(names):
+        cov = cov.reindex(index=kept, columns=kept)
+        if cov.notna().to_numpy().all():
+            return cov
+    raise ValueError(
+        "cov must be a matrix with a row and a column for each of this fit's coefficients, and "
+        "no others, such as rb.robust_cov(fit)."
+    )
 
 
 def _by_name(fit: CoefficientFit, weights: Any) -> pd.Series:
@@ -54,6 +78,8 @@ def _by_name(fit: CoefficientFit, weights: Any) -> pd.Series:
         vector = pd.Series(weights, names, float)
     else:
         raise ValueError(f"Give a dict of weights, or one number for each of {list(names)}.")
+    if not np.isfinite(vector).all():
+        raise ValueError(f"Every weight must be a finite number; got {vector.tolist()}.")
     if len(redundant := names[~fit.kept & (vector != 0)]):
         raise ValueError(f"{redundant[0]!r} is redundant and has no estimate. Give it weight 0.")
     return vector

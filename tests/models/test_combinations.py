@@ -24,6 +24,7 @@ def test_another_covariance_and_multiplier_are_used():
         ({"HP": 1}, "no coefficient 'HP'"),
         ([1, 2], "one number for each"),
         ([0, 0, 1, 0], "redundant"),
+        ({"hp": None}, "finite number"),
     ],
 )
 def test_bad_weights_are_refused(weights, message):
@@ -31,6 +32,27 @@ def test_bad_weights_are_refused(weights, message):
         rb.linear_combination(FIT, weights)
 
 
-def test_another_fits_covariance_is_refused():
+@pytest.mark.parametrize(
+    "cov",
+    [
+        *(rb.lm(f, CARS).cov_params() for f in ("mpg ~ wt", "mpg ~ wt + hp + disp")),
+        4,
+        "HC3",
+        FIT.bse,
+    ],
+)
+def test_anything_but_this_fits_covariance_is_refused(cov):
     with pytest.raises(ValueError, match="this fit's coefficients"):
-        rb.linear_combination(FIT, {"hp": 1}, cov=rb.lm("mpg ~ wt", CARS).cov_params())
+        rb.linear_combination(FIT, {"hp": 1}, cov=cov)
+
+
+@pytest.mark.parametrize("model", [rb.knn, rb.multinomial, rb.lasso_path, rb.tree])
+def test_a_fit_without_a_covariance_is_refused(model):
+    with pytest.raises(TypeError, match="standard errors"):
+        rb.linear_combination(model("am ~ hp", CARS), {"hp": 1})
+
+
+def test_separation_elsewhere_leaves_a_coefficient_its_error():
+    fit = rb.glm("am ~ hp + I(carb == 8)", CARS, allow_separation=True)
+    without = rb.glm("am ~ hp", CARS[CARS.carb < 8])
+    assert_allclose(*(rb.linear_combination(f, {"hp": 1}) for f in (fit, without)), rtol=1e-5)

@@ -29,12 +29,17 @@ def confusion(actual: Any, predicted: Any) -> pd.DataFrame:
     factors = [as_factor(pd.Categorical(side)) for side in (truth, guess)]
     known, guessed = (factor.categories.tolist() for factor in factors)
     classes = list(dict.fromkeys(known + guessed))
-    if any(isinstance(label, float) and label % 1 for label in guessed if label not in known):
+    if any(isinstance(label, float) and label % 1 for label in classes[len(known) :]):
         raise ValueError("predicted must hold classes. From probabilities p, give p > 0.5.")
     if len(classes) == len(known) + len(guessed) > 2:
         raise ValueError(
             f"actual holds {known[:3]} and predicted {guessed[:3]}: they have no class in common. "
             "Give both in the same labels."
+        )
+    if any(isinstance(label, bool) for label in known + guessed) and not {*classes} <= {0, 1}:
+        raise ValueError(
+            f"actual holds {known[:3]} and predicted {guessed[:3]}. True and false stand only for "
+            "1 and 0. Give both in the same labels, as in actual == 2."
         )
     require_memory(8 * len(classes) ** 2, "This table", "Give classes, not measurements.")
     if not any(isinstance(label, str) for label in classes):

@@ -10,7 +10,8 @@ import pandas as pd
 from regbook.formula.tokens import quote
 from regbook.formula.values import Value
 
-_MISSING = re.compile(r"[.?*\-–—]+|n[./]?a\.?|nan|null|#[a-z/0]+[!?]?", re.IGNORECASE)
+_MISSING = re.compile(r"[.?*\-–—]+|n[./]?a\.?|nan|null|#[a-z/0]+[!?]|#n/?[a-z]", re.IGNORECASE)
+_ALSO_WORDS = ("NA", "Na", "Nan")  # North America, sodium and a name.
 _NUMBER = re.compile(
     r"[-+−(<>$€£¥'=\" ]*[.,]?\d[\d.,'’\s]*(e[-+]?\d+)?[-%)$€£¥\" ]*", re.IGNORECASE
 )
@@ -32,7 +33,7 @@ def _mostly(test: Callable[[str], object], counts: dict[str, int]) -> bool:
 
 
 def refuse_two_spellings(column: pd.Series, factor: pd.Categorical) -> None:
-    """Refuse levels that differ only in stray characters or, unless they are categories, in case."""
+    """Refuse levels that differ only in stray characters or, outside a category, in case."""
     keep_case = isinstance(column.dtype, pd.CategoricalDtype)
     spellings: dict[str, object] = {}
     for level in factor.categories:
@@ -43,7 +44,7 @@ def refuse_two_spellings(column: pd.Series, factor: pd.Categorical) -> None:
             raise ValueError(
                 f"Column {column.name!r} has both {first!r} and {level!r}. If they are one level, "
                 f"spell them alike: {name} = {name}.replace({level!r}, {first!r}). If they are "
-                "two, give them clearly different names."
+                "two, give them clearly different names; a category column may differ in case."
             )
 
 
@@ -59,16 +60,27 @@ def refuse_misread_text(name: str, factor: pd.Categorical) -> None:
             f"Column {name!r} holds dates as text, such as {next(iter(counts))!r}. Leave it out, "
             f"or convert it with pd.to_datetime(data[{name!r}], format=...). {or_factor}"
         )
-    if marks and not (len(marks) == 1 and marks[0] == "-" and "+" in counts):
+    with_units = len(counts) >= _ENOUGH_ROWS and _mostly(_MEASURE.fullmatch, counts)
+    bands = all(text[0] in "<>" for text in counts if _NUMBER.fullmatch(text))  # "<30", ">=30"
+    numbers = with_units or (not bands and _mostly(_NUMBER.fullmatch, counts))
+    if any(numbers or not _is_level(mark, factor.categories) for mark in marks):
         raise ValueError(
             f"Column {name!r} has {marks[0]!r}, which looks like a mark for a missing value. "
             f"Read the file with pd.read_csv(path, na_values={marks!r}). {or_factor}"
         )
-    with_units = len(counts) >= _ENOUGH_ROWS and _mostly(_MEASURE.fullmatch, counts)
-    if with_units or _mostly(_NUMBER.fullmatch, counts):
+    if numbers:
         raise ValueError(
             f"Column {name!r} holds numbers as text{_why_text(name, list(counts))}. {or_factor}"
         )
+
+
+def _is_level(mark: str, levels: pd.Index) -> bool:
+    """Tell whether what looks like a mark for missing is a word, or a step of a scale."""
+    if set(mark) == {"-"}:
+        return "+" * len(mark) in levels
+    if set(mark) == {"*"}:
+        return mark + "*" in levels or mark[1:] in levels
+    return mark in _ALSO_WORDS and mark in levels
 
 
 def _why_text(name: str, texts: list[str]) -> str:

@@ -96,8 +96,8 @@ class Table:
         top = self.frame.head(10).reset_index().astype(str).to_numpy().ravel()
         if name in map(str.strip, map(str, top)):
             return (
-                "That name stands among the rows, so there are lines above the header: "
-                "skip them with pd.read_csv(path, skiprows=...)."
+                "That name stands among the rows. If it is a level, put it in quotation marks. If "
+                "there are lines above the header, skip them with pd.read_csv(path, skiprows=...)."
             )
         close = difflib.get_close_matches(name, self.names, n=1)
         if close:

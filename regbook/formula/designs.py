@@ -25,12 +25,14 @@ class Design(Rows):
     """The complete rows of `data`, with their response `y` and any `weights`.
 
     `y` is float, or categorical for a classifier. `classes` lists the response's classes, if any.
+    `weight_name` is the column that held the weights, if they were given by name.
     """
 
     data: pd.DataFrame
     y: pd.Series
     classes: pd.Index | None
     weights: np.ndarray | None
+    weight_name: str | None = None
 
     @property
     def formula(self) -> Formula:
@@ -120,7 +122,9 @@ def design(
         _orders(values, columns),
     )
     snapshot = table.frame.copy(deep=False)
-    return Design(coding, values, table.frame.index, complete, snapshot, y, classes, weights)
+    return Design(
+        coding, values, table.frame.index, complete, snapshot, y, classes, weights, weight_name
+    )
 
 
 def require_shape(formula: Formula, response: ResponseKind | None, allow_offset: bool) -> None:

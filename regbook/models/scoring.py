@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regbook.formula import design
+from regbook.formula import Design, design
 from regbook.formula.limits import require_memory
+from regbook.formula.table import Table
 from regbook.formula.values import as_factor
+from regbook.models.diagnostics import means, observed, require_fit
 from regbook.models.fit import Fit, rows_note
 from regbook.models.summary import Summarised, Summary
 
@@ -79,6 +81,7 @@ def roc(fit: Fit, new: pd.DataFrame | None = None) -> "Roc":
 
     A row is called positive, that is of the second class, if its probability exceeds the
     threshold. The rows are the fitted ones, which flatter the fit, unless `new` gives others.
+    New rows are weighted if they have the column that the fit's `weights` named.
 
     >>> round(roc(rb.glm("Diab ~ .", rb.load("pima"))).auc, 3)
     0.839
@@ -95,13 +98,11 @@ class Roc(Summarised):
     def __init__(self, fit: Fit, new: pd.DataFrame | None = None) -> None:
         self.classes, self.formula = _two_classes(fit), fit.formula
         self.response = fit.design.y.name
-        if new is None:
-            y, scores = fit.design.y, _probabilities(fit, None)
-            positive = (y.cat.codes if y.dtype == "category" else y).to_numpy(float)
-        else:
-            positive, scores = _positives(fit, new, self.classes), _probabilities(fit, new)
-        counted = new is None and fit.design.classes is not None and fit.design.weights is not None
-        weights: Any = fit.design.weights if counted else np.ones(len(scores), int)
+        rows = fit.design if new is None else _outcomes(fit, new, self.classes)
+        scores = means(fit) if new is None else means(fit, new)[rows.complete]
+        positive = observed(fit) if new is None else rows.y.to_numpy() == self.classes[1]
+        counted = fit.design.classes is not None and rows.weights is not None
+        weights: Any = rows.weights if counted else np.ones(len(scores), int)
         order = np.argsort(scores)[: np.sum(~np.isnan(scores))]
         groups = [order[positive[order] == code] for code in (0, 1)]
         if not all(map(len, groups)):
@@ -110,7 +111,7 @@ class Roc(Summarised):
         self._up_to = [np.append(0, weights[group].cumsum()) for group in groups]
         self.totals = np.array([running[-1] for running in self._up_to])
         self.nobs = sum(map(len, groups))
-        self.dropped = (len(fit.design.given) if new is None else len(scores)) - self.nobs
+        self.dropped = len(rows.given) - self.nobs
 
     def positives(self, thresholds: Any) -> np.ndarray:
         """Count the rows of each class whose probability exceeds each threshold."""
@@ -150,8 +151,7 @@ class Roc(Summarised):
 
 
 def _two_classes(fit: Fit) -> pd.Index:
-    if not isinstance(fit, Fit):
-        raise TypeError(f"Give a fitted model, such as rb.glm(...); got {type(fit).__name__}.")
+    require_fit(fit)
     classes, y = fit.design.classes, fit.design.y
     if classes is None and y.isin([0, 1]).all():
         return pd.Index([0, 1])
@@ -163,16 +163,13 @@ def _two_classes(fit: Fit) -> pd.Index:
     return classes
 
 
-def _probabilities(fit: Any, new: pd.DataFrame | None) -> np.ndarray:
-    if fit.design.y.dtype == "category":
-        return fit.predict_proba(new).iloc[:, 1].to_numpy(float)
-    return (fit.fittedvalues if new is None else fit.predict(new)).to_numpy(float)
-
-
-def _positives(fit: Any, new: pd.DataFrame, classes: pd.Index) -> np.ndarray:
-    """Code the response of new rows as 0, 1 or NaN."""
-    rows = design(f"{fit.design.formula.response.text} ~ 1", new, response="binary")
-    found, fitted = rows.classes.tolist(), classes.tolist()  # type: ignore[union-attr]
-    if set(found) != set(fitted):
-        raise ValueError(f"The new rows have the classes {found}, and the fitted ones {fitted}.")
-    return rows.spread(rows.y if found == fitted else 1 - rows.y).to_numpy()
+def _outcomes(fit: Any, new: pd.DataFrame, classes: pd.Index) -> Design:
+    """Read the class of each new row as the fitted ones were read, and any weight."""
+    fitted = fit.design
+    weights = fitted.weight_name if fitted.weight_name in Table(new).names else None
+    formula, memory = f"{fitted.formula.response.text} ~ 1", fitted.coding.memory
+    rows = design(formula, new, response="classes", weights=weights, memory=memory)
+    found, known = rows.y.cat.categories.tolist(), classes.tolist()
+    if set(found) != set(known):
+        raise ValueError(f"The new rows have the classes {found}, and the fitted ones {known}.")
+    return rows

@@ -63,6 +63,25 @@ def test_weights_count_as_repeated_rows():
     repeated = rb.glm("Diab ~ Gluc", PIMA.loc[PIMA.index.repeat(PIMA.Age)])
     weighted = rb.glm("Diab ~ Gluc", PIMA, weights="Age")
     assert_array_equal(rb.roc(weighted).confusion(), rb.roc(repeated).confusion())
+    assert_array_equal(rb.roc(weighted, PIMA).confusion(), rb.roc(repeated).confusion())
+    assert rb.roc(weighted, PIMA.drop(columns="Age")).totals.tolist() == [500, 268]
+
+
+def test_new_rows_are_classed_by_the_fitted_median():
+    fit, old = rb.glm("Gluc > median(Gluc) ~ BMI", PIMA), PIMA[PIMA.Age > 40]
+    high = old.Gluc > PIMA.Gluc.median()
+    assert rb.roc(fit, old).auc == pytest.approx(metrics.roc_auc_score(high, old.BMI))
+
+
+def test_new_rows_may_have_any_two_numbers_as_classes():
+    data = PIMA.assign(Diab=PIMA.Diab + 1)
+    found = rb.roc(rb.lda("Diab ~ Gluc", data.head(400)), data.tail(368))
+    assert found.auc == pytest.approx(metrics.roc_auc_score(PIMA.Diab[400:], PIMA.Gluc[400:]))
+
+
+def test_a_fit_without_probabilities_is_told_the_cure():
+    with pytest.raises(ValueError, match="Code one class as 1"):
+        rb.roc(rb.network("Diab ~ Gluc", WORDED.head(40), 1))
 
 
 def test_roc_needs_two_classes():

@@ -26,9 +26,14 @@ class CoefficientFit(Fit):
         self._set_estimates(params, cov, df_inference)
 
     def _set_estimates(self, params: pd.Series, cov: np.ndarray, df_inference: float) -> None:
-        self.params = params
+        self._params = params
         self.df_inference = df_inference
         self._cov = cov
+
+    @property
+    def params(self) -> pd.Series:
+        """The estimated coefficients."""
+        return self._params.copy(deep=False)
 
     @property
     def kept(self) -> np.ndarray:

@@ -27,6 +27,17 @@ def success_notes(design: Design) -> list[str]:
     return [] if design.classes is None else [f"Models P({design.y.name} = {design.classes[1]})"]
 
 
+class copied_property(cached_property):
+    """A pandas object that is computed once and handed out as a copy, which a reader may edit."""
+
+    def __get__(self, instance: Any, owner: Any = None) -> Any:
+        value = super().__get__(instance, owner)
+        return value if instance is None else value.copy(deep=False)
+
+    def __set__(self, instance: Any, value: Any) -> None:  # Without this, Python skips `__get__`.
+        raise AttributeError(f"{self.attrname} comes from the fit, and cannot be set.")
+
+
 class Fit(Summarised):
     """A model fitted to a design. A subclass gives `title` and `_predict`."""
 
@@ -55,7 +66,7 @@ class Fit(Summarised):
         """The number of rows left out for a missing value."""
         return self.design.dropped
 
-    @cached_property
+    @copied_property
     def fittedvalues(self) -> pd.Series:
         """The prediction for each fitted row."""
         return pd.Series(self._predict(self.design)).set_axis(self.design.index)

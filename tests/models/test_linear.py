@@ -72,3 +72,14 @@ def test_names_stay_text_in_the_summary():
     shown = rb.lm("y ~ `<script>`", data)._repr_html_()
     assert "<script>" not in shown
     assert shown.count("&lt;script&gt;") == 2
+
+
+@pytest.mark.parametrize("model", [rb.lm, rb.glm])
+def test_editing_a_result_does_not_change_the_fit(model):
+    cars = rb.load("mtcars")
+    fit, untouched = model("am ~ wt", cars), model("am ~ wt", cars)
+    guesses, percents = fit.fittedvalues, fit.params
+    guesses[guesses > 0.5] = 1
+    percents *= 100
+    assert_allclose(fit.resid, untouched.resid)
+    assert_allclose(fit.predict(cars), untouched.predict(cars))

@@ -15,6 +15,7 @@ from regbook.explore._controls import stepped
 from regbook.explore._engine import Explorer, Values
 from regbook.plot._style import GREEN, GREY, RED, label_axes
 from regbook.progress import progress
+from regbook.threads import one_blas_thread
 
 __all__ = ["nmf"]
 
@@ -84,6 +85,7 @@ def _grey_levels(picture: Any) -> tuple[np.ndarray, str]:
     return grey, "" if grey.shape == array.shape else note
 
 
+@one_blas_thread()
 def _product(grey: np.ndarray, rank: int) -> np.ndarray:
     model = NMF(rank, init="nndsvd", max_iter=_ITERATIONS, tol=0, random_state=0)
     return model.fit_transform(grey) @ model.components_

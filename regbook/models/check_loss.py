@@ -9,6 +9,7 @@ import numpy as np
 from scipy import linalg, optimize
 
 from regbook.models.least_squares import triangle
+from regbook.threads import one_blas_thread
 
 _FEW_ROWS = 400
 _TILT = 1e-5  # Enough to be felt by the solver, whose tolerance is 1e-7.
@@ -22,6 +23,7 @@ def check_loss(residuals: np.ndarray, tau: float) -> float:
 class QuantileSolver:
     """Solves for any τ. `x` has independent columns, which it makes uncorrelated and of size 1."""
 
+    @one_blas_thread()
     def __init__(self, x: np.ndarray, y: np.ndarray) -> None:
         r = triangle(x)
         self._r = r * np.sign(np.diag(r))[:, None] / np.sqrt(len(x))

@@ -18,6 +18,7 @@ from regbook.models.families import Family
 from regbook.models.fit import success_notes
 from regbook.models.least_squares import independent, require_room, triangle
 from regbook.models.reweighting import Likelihood, Maximum
+from regbook.threads import one_blas_thread
 
 __all__ = ["glm"]
 
@@ -71,6 +72,7 @@ class GeneralizedFit(CoefficientFit):
     coefficients that grow without limit under separation; they have no standard errors.
     """
 
+    @one_blas_thread()
     def __init__(
         self,
         design: Design,

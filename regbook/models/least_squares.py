@@ -12,6 +12,7 @@ from scipy import linalg
 from regbook.formula import Design
 from regbook.formula.coding import Coding
 from regbook.formula.limits import require_memory
+from regbook.threads import one_blas_thread
 
 COLLINEAR = 1e-7
 _BLOCK_CELLS = 2**17
@@ -25,6 +26,7 @@ class Solution(NamedTuple):
     rss: float
 
 
+@one_blas_thread()
 def triangle(*columns: np.ndarray) -> np.ndarray:
     """Return the square R of the QR decomposition of the columns set side by side.
 
@@ -56,6 +58,7 @@ def independent(r: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     return kept, r
 
 
+@one_blas_thread()
 def solve(r: np.ndarray) -> Solution:
     """Regress the last column of a `triangle` on the others."""
     kept, r = independent(r, len(r) - 1)

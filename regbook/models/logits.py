@@ -10,6 +10,7 @@ import numpy as np
 from scipy import linalg
 
 from regbook.models.least_squares import independent, triangle
+from regbook.threads import one_blas_thread
 
 _LEAST_GAIN = 1e-8
 _MOST_STEPS = 200
@@ -29,6 +30,7 @@ class Logit(NamedTuple):
     separated: bool
 
 
+@one_blas_thread()
 def fit_logit(x: np.ndarray, codes: np.ndarray, classes: int = 2) -> Logit:
     """Fit class numbers 0, 1, ... to the columns of `x`, of which the first is the intercept."""
     # On orthonormal columns the search is the same in any units.

@@ -10,6 +10,7 @@ from regbook.models.generalized import GeneralizedFit
 from regbook.models.least_squares import triangle
 from regbook.models.linear import LinearFit
 from regbook.models.nonlinear import NonlinearFit
+from regbook.threads import one_blas_thread
 
 __all__ = ["robust_cov"]
 
@@ -58,6 +59,7 @@ def linearised(fit: CoefficientFit) -> tuple[np.ndarray, np.ndarray]:
     return x.to_numpy() * root[:, None], residuals.to_numpy() * root
 
 
+@one_blas_thread()
 def orthonormal(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return Q and R⁻¹, where x = QR. A row's leverage is the squared length of its row of Q."""
     inverse = linalg.solve_triangular(triangle(x), np.eye(x.shape[1]))

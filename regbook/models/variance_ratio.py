@@ -12,6 +12,7 @@ import numpy as np
 from scipy import linalg, optimize
 
 from regbook.models.least_squares import triangle
+from regbook.threads import one_blas_thread
 
 _RATIOS = (0.0, *np.logspace(-4, 14, 37))
 
@@ -31,6 +32,7 @@ class Point(NamedTuple):
 class Profile:
     """`columns` are independent predictors and then the response; `codes` number the groups."""
 
+    @one_blas_thread()
     def __init__(self, columns: np.ndarray, codes: np.ndarray, *, reml: bool) -> None:
         self.sizes, self.reml = np.bincount(codes), reml
         self.means = np.column_stack([np.bincount(codes, c) / self.sizes for c in columns.T])

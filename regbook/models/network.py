@@ -28,7 +28,7 @@ def network(
     scale: bool = True,
     decay: float = 0.05,
     seed: Any = 0,
-    threshold: float = 0.01,
+    threshold: float | None = None,
     max_steps: int = 100_000,
 ) -> "NetworkFit":
     """Train a network of logistic units: R's `neuralnet` (Section 11.2.2).
@@ -38,12 +38,13 @@ def network(
 
         ½ Σ (output - target)² + ½ decay Σ weight²,
 
-    where the second sum omits the biases, and stops when no derivative exceeds `threshold`. The
-    minimum is a local one: the starting weights are standard normal, drawn from `seed`, an integer
-    or `rb.RRandom`. With `scale`, the predictors and a numeric response are standardised first.
+    where the second sum omits the biases, and stops when no derivative exceeds `threshold`. That is
+    by default 0.01; as the derivatives are sums, past 1,000 rows it grows in step with the rows.
+    The minimum is a local one: the starting weights are standard normal, drawn from `seed`, an
+    integer or `rb.RRandom`. With `scale`, predictors and a numeric response are standardised first.
 
-    `scale=False, decay=0` gives neuralnet's defaults. For thousands of rows and large layers,
-    scikit-learn's `MLPClassifier` and `MLPRegressor` are the better tools.
+    `scale=False, decay=0, threshold=0.01` gives neuralnet's defaults. For many rows and large
+    layers, scikit-learn's `MLPClassifier` and `MLPRegressor` are the better tools.
 
     >>> iris = rb.load("iris")
     >>> bool((network("Species ~ .", iris).fittedvalues == iris.Species).mean() > 0.95)
@@ -53,8 +54,11 @@ def network(
     widths = [require_whole("hidden", width) for width in layers]
     if not isinstance(decay, Real) or not 0 <= decay < np.inf:
         raise ValueError(f"decay must be a number, 0 or more; got {decay!r}.")
-    stop = require_share("threshold", threshold), require_whole("max_steps", max_steps)
-    return NetworkFit(design(formula, data, response="either"), widths, scale, decay, seed, *stop)
+    rows = design(formula, data, response="either")
+    usual = 0.01 * max(len(rows) / 1000, 1)
+    threshold = usual if threshold is None else require_share("threshold", threshold)
+    stop = threshold, require_whole("max_steps", max_steps)
+    return NetworkFit(rows, widths, scale, decay, seed, *stop)
 
 
 class NetworkFit(Fit):

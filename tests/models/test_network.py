@@ -69,3 +69,10 @@ def test_an_incomplete_row_keeps_its_place():
 def test_refusals(options, message):
     with pytest.raises(ValueError, match=message):
         rb.network("mpg ~ wt", rb.load("mtcars"), **options)
+
+
+@pytest.mark.parametrize(("copies", "threshold"), [(1, 0.01), (20, 0.03)])
+def test_the_default_threshold_grows_with_the_rows(copies, threshold):
+    iris = rb.load("iris").sample(150 * copies, replace=True, random_state=0)
+    steps = rb.network("Species ~ .", iris, threshold=threshold).steps
+    assert rb.network("Species ~ .", iris).steps == steps

@@ -45,12 +45,12 @@ def _routes(data, response, descent=True):
         return solve((x - x.mean(axis=0)) / spreads, y - y.mean()) / spreads
 
     solvers = {
-        "Ridge, once for each λ": _one_by_one,
-        "ridge_regression, all λ at once (Cholesky)": partial(_at_once, solver="cholesky"),
-        "ridge_regression, all λ at once (SVD)": partial(_at_once, solver="svd"),
+        "`Ridge` for each λ": _one_by_one,
+        "`ridge_regression`, Cholesky": partial(_at_once, solver="cholesky"),
+        "`ridge_regression`, SVD": partial(_at_once, solver="svd"),
     }
     if descent:  # On wide data, coordinate descent is far slower than the rest.
-        solvers["enet_path with l1_ratio=0"] = _descent
+        solvers["`enet_path`"] = _descent
     return ours, {name: partial(peer, solve) for name, solve in solvers.items()}
 
 

@@ -40,11 +40,11 @@ def moves_row(name, seconds):
 
 
 def survey_row(name, costs):
-    """A call's costs. Under a second and 100 MB, growth is lost among the fixed costs."""
+    """A call's costs. Under a second, 100 MB or 1 kB a row, growth is no concern."""
     if len(costs) == 1:
         return [f"`{name}`", "", _time(costs[0][1]), "", "", _size(costs[0][2]), ""]
-    (rows, _, _), (_, before, held_before), (_, seconds, held) = costs
-    fine = seconds <= max(GROWTH * before, 1) and held <= max(GROWTH * held_before, rows * 1e5, 1e8)
+    (rows, _, _), (_, before, held_before), (most, seconds, held) = costs
+    fine = seconds <= max(GROWTH * before, 1) and held <= max(GROWTH * held_before, 1e8, 1e3 * most)
     times = [_time(cost[1]) for cost in costs]
     return [f"`{name}`", f"{rows:,}", *times, _size(held), _verdict(fine)]
 

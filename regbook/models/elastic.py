@@ -18,6 +18,7 @@ from regbook.models.centring import Centred
 from regbook.models.lars import compact, exact_slopes
 from regbook.models.penalised import Path, require_penalties
 from regbook.progress import progress
+from regbook.threads import one_blas_thread
 
 __all__ = ["elastic_net"]
 
@@ -71,6 +72,7 @@ class ElasticNet(Path):
         top = (pull or 1) / max(self.l1_ratio, 1e-3)
         return np.geomspace(top, top * (1e-4 if self.nobs >= len(self._names) else 1e-2), 100)
 
+    @one_blas_thread()
     def _solve(self, x: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> np.ndarray:
         if penalties.min() == 0:
             raise ValueError("λ must be above 0. For no penalty, use rb.lm() or rb.glm().")

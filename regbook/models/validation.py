@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from regbook.arguments import require_share, require_whole
-from regbook.formula import design
 from regbook.formula.table import as_frame
 from regbook.models.fit import Fit, rows_note
 from regbook.models.summary import Summarised, Summary
+from regbook.models.whole import is_plain, whole_designs
 from regbook.progress import progress
 
 __all__ = ["cross_validate", "holdout", "split"]
@@ -27,7 +27,11 @@ def _shuffled(count: int, seed: Any) -> np.ndarray:
 
 
 def _training_size(count: int, train: float) -> int:
-    size = train if isinstance(train, int) else round(require_share("train", train) * count)
+    size = (
+        train
+        if isinstance(train, int | np.integer)
+        else round(require_share("train", train) * count)
+    )
     return require_whole("The number of training rows", size, 1, count - 1)
 
 
@@ -153,17 +157,18 @@ def _validate(
 ) -> Validation:
     if not callable(model):
         raise TypeError("The model comes first, as in (rb.lm, formula, data).")
-    whole = design(
-        formula, data, response="either", weights=options.get("weights"), allow_offset=True
-    )
-    rows = whole.data[whole.complete].reset_index(drop=True)
-    spelt_out = whole.with_terms(whole.term_columns).formula.text
+    whole = whole_designs(formula, data, options)[0]
+    # The rows keep their labels for any error to cite. A named index is never taken for damage.
+    rows = whole.data[whole.complete].set_axis(whole.index.to_flat_index().rename("row"))
+    plain = is_plain(formula, options)
+    spelt_out = whole.with_terms(whole.term_columns).formula.text if plain else formula
     predictions = []
     for training, held in parts(len(whole)):
         weights = {} if whole.weights is None else {"weights": whole.weights[training]}
-        fit = model(spelt_out, rows.iloc[training].reset_index(drop=True), **options | weights)
+        fit = model(spelt_out, rows.iloc[training], **options | weights)
+        _require_one_fit(fit)
         try:
-            predictions.append(fit.predict(rows.iloc[held]))
+            predictions.append(fit.predict(rows.iloc[held]).set_axis(held))
         except ValueError as error:
             raise ValueError(
                 "All the rows of a rare kind were held out together. Merge rare levels, or leave "
@@ -176,4 +181,14 @@ def _validate(
     elif whole.classes is not None:
         observed = (observed == whole.classes[1]).astype(float)
     note = f"{len(observed):,} predicted of {rows_note(len(whole), whole.dropped)}"
+    note += "; each counts once, whatever its weight" * (whole.weights is not None)
     return Validation(f"{method}: {formula}", observed, predicted.set_axis(observed.index), note)
+
+
+def _require_one_fit(fit: Any) -> None:
+    if hasattr(fit, "lambdas") or not hasattr(fit, "predict"):
+        raise TypeError(
+            f"The model must return one fit; got {type(fit).__name__}. A path has its own "
+            "cross_validate(). Or pick the fit in a function, such as "
+            "lambda formula, data: rb.choose_cp(formula, data).fit."
+        )

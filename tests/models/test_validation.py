@@ -57,3 +57,33 @@ def test_an_empty_part_is_refused(train):
 def test_a_level_that_training_lacks_is_explained():
     with pytest.raises(ValueError, match=r"held out together.*factor\(carb\)"):
         rb.cross_validate(rb.lm, "mpg ~ factor(carb)", CARS)
+
+
+@pytest.mark.parametrize(
+    ("model", "formula", "options"),
+    [
+        (rb.nls, "mpg ~ a * exp(b * wt)", {"start": {"a": 40, "b": 0}, "weights": "qsec"}),
+        (rb.mixed, "mpg ~ wt + (1 | cyl)", {}),
+        (rb.two_stage, "mpg ~ wt | disp", {}),
+    ],
+)
+def test_models_with_formulas_of_their_own_are_validated(model, formula, options):
+    training, validation = rb.split(CARS, np.int64(24))
+    found = rb.holdout(model, formula, CARS, train=24, **options)
+    assert_allclose(found.predicted, model(formula, training, **options).predict(validation))
+
+
+@pytest.mark.parametrize("model", [rb.lasso_path, rb.choose_k, rb.choose_cp])
+def test_what_is_not_one_fit_is_refused(model):
+    with pytest.raises(TypeError, match="one fit"):
+        rb.holdout(model, "Gluc ~ Age", rb.load("pima"))
+
+
+def test_an_error_in_a_fold_cites_the_readers_own_row():
+    data = CARS.set_index("model").assign(carb=lambda d: d.carb.mask(d.index == "Valiant", -1))
+    with pytest.raises(ValueError, match="in row Valiant"):
+        rb.cross_validate(rb.glm, "carb ~ wt", data, family="poisson")
+
+
+def test_shuffled_rows_are_not_taken_for_shifted_columns():
+    assert rb.holdout(rb.lm, "mpg ~ wt", CARS.assign(remarks=np.nan)).predicted.size == 11

@@ -43,8 +43,9 @@ class MultinomialFit(LogOddsClassifier):
     def __init__(self, design: Design, priors: Priors | None = None) -> None:
         super().__init__(design, priors)
         size = design.x.shape[1] * (len(self.classes) - 1)
-        what = f"A multinomial logit of {size:,} coefficients"
-        require_memory(48 * size**2, what, "Use fewer classes or predictors, or rb.lda().")
+        what = f"A multinomial logit of {size:,} coefficients on {self.nobs:,} rows"
+        cells = size**2 + self.nobs * len(self.classes)
+        require_memory(48 * cells, what, "Use fewer classes or predictors, or rb.lda().")
         logit = fit_logit(design.x.to_numpy(), self.codes, len(self.classes))
         self.llf, self.separated = logit.llf, logit.separated
         self._set_params(logit.params)

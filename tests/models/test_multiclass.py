@@ -229,3 +229,9 @@ def test_lda_says_what_it_cannot_do():
 def test_too_many_pairs_are_refused_at_once():
     with pytest.raises(ValueError, match="44,850 logits"):
         rb.all_vs_all("y ~ x", pd.DataFrame({"y": np.arange(900) % 300, "x": np.arange(900.0)}))
+
+
+def test_a_multinomials_limit_counts_its_probabilities():
+    rows = np.arange(200_000)
+    with pytest.raises(ValueError, match=r"200,000 rows would need 8\.8 GB"):
+        rb.multinomial("kind ~ x", {"kind": rows % 900, "x": rows})

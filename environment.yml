@@ -13,7 +13,7 @@ dependencies:
   - jupyter-server-mathjax>=0.2.6
   - jupyterlab>=4.3
   - lazy-loader>=0.4
-  - matplotlib-base>=3.10
+  - matplotlib-base>=3.10.7
   - myst-parser>=4
   - nbclient>=0.10
   - nbformat>=5.10
@@ -22,7 +22,7 @@ dependencies:
   - pillow>=11
   - platformdirs>=4.3
   - pooch>=1.8.2
-  - pyarrow>=18
+  - pyarrow>=19
   - rdata>=1.0
   - requests>=2.32
   - scikit-learn>=1.9

@@ -22,21 +22,24 @@ def _show(value: Any) -> str:
     if isinstance(value, pd.Series):
         shown = [f"{name}: {_show(item)}" for name, item in value.head(_MOST_ITEMS).items()]
         return "(" + ", ".join(shown + ["..."] * (len(value) > _MOST_ITEMS)) + ")"
-    if isinstance(value, pd.DataFrame):
-        return ", ".join(f"{name} {_show(row)}" for name, row in value.iterrows())
     return str(value)
 
 
 def as_text(values: Mapping[str, Any]) -> str:
-    """Write the values as a few lines of plain text."""
+    """Write the values as a few lines of plain text, with a line for each row of a table."""
     lines: list[str] = []
+    table_lines = []
     for name, value in values.items():
+        if isinstance(value, pd.DataFrame):
+            for label, row in value.head(_MOST_ITEMS).iterrows():
+                table_lines += textwrap.wrap(f"{name}, {label} = {_show(row)}", _LINE)
+            continue
         item = f"{name} = {_show(value)}"
         if lines and len(lines[-1]) + len(item) < _LINE:
             lines[-1] += f";  {item}"
         else:
             lines += textwrap.wrap(item, _LINE)
-    return "\n".join(lines)
+    return "\n".join(lines + table_lines)
 
 
 def _name(name: Any) -> str:

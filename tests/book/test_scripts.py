@@ -5,8 +5,9 @@ from pathlib import Path
 import nbformat
 
 SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
-WIDGET = """import ipywidgets
-display({**ipywidgets.IntSlider()._repr_mimebundle_(), "image/png": "AAAA"}, raw=True)"""
+WIDGET = """import ipywidgets, PIL.Image
+still = {"image/png": PIL.Image.new("RGB", (2, 2))._repr_png_()}
+display(ipywidgets.IntSlider()._repr_mimebundle_() | still, raw=True)"""
 
 
 def store(monkeypatch, *paths):

@@ -27,8 +27,8 @@ class Coding:
     """A formula with all that it learnt from the fitted data, so as to treat new data alike.
 
     `levels` has each factor's levels, `widths` the number of columns of each `poly`, `text` the
-    columns of the data that held text, and `memory` the state of `scale` and its like. `orders`
-    has the levels of each ordered column that an expression uses, as in `grade > "B"`.
+    columns of the data that held text, and `memory` the state of `scale` and its like. `compared`
+    has the levels, and any order, of each factor that stands in a comparison such as `g == "a"`.
     """
 
     formula: Formula
@@ -36,7 +36,7 @@ class Coding:
     widths: Mapping[Expression, int]
     text: frozenset[str]
     memory: dict[str, State]
-    orders: Mapping[str, pd.Index] = field(default_factory=dict)
+    compared: Mapping[str, pd.CategoricalDtype] = field(default_factory=dict)
 
     @cached_property
     def parts(self) -> dict[Term, list[range]]:

@@ -32,12 +32,27 @@ def _mostly(test: Callable[[str], object], counts: dict[str, int]) -> bool:
     return 2 * sum(count for text, count in counts.items() if test(text)) > sum(counts.values())
 
 
+def _plain(level: object) -> str:
+    return _STRAY.sub("", unicodedata.normalize("NFKC", str(level)))
+
+
+def refuse_new_spellings(name: str, new: pd.Index, fitted: pd.Index) -> None:
+    """Refuse a new level that is a fitted one in another case, or with stray characters."""
+    known, spellings = set(fitted), {_plain(level).casefold(): level for level in fitted}
+    for level in new:
+        if level not in known and (plain := _plain(level).casefold()) in spellings:
+            raise ValueError(
+                f"Column {name!r} has {level!r}, where the fitted data had {spellings[plain]!r}. "
+                "Spell them alike."
+            )
+
+
 def refuse_two_spellings(column: pd.Series, factor: pd.Categorical) -> None:
     """Refuse levels that differ only in stray characters or, outside a category, in case."""
     keep_case = isinstance(column.dtype, pd.CategoricalDtype)
     spellings: dict[str, object] = {}
     for level in factor.categories:
-        plain = _STRAY.sub("", unicodedata.normalize("NFKC", str(level)))
+        plain = _plain(level)
         first = spellings.setdefault(plain if keep_case else plain.casefold(), level)
         if first != level and first in factor and level in factor:
             name = f"data[{column.name!r}]"

@@ -119,7 +119,7 @@ def design(
         {v: value.shape[1] for v, value in values.items() if value.ndim == 2},
         frozenset(name for name, value in columns.items() if isinstance(value, pd.Categorical)),
         memory,
-        _orders(values, columns),
+        _compared(values, columns),
     )
     snapshot = table.frame.copy(deep=False)
     return Design(
@@ -188,9 +188,9 @@ def _require_rows(complete: np.ndarray, columns: dict[str, Value]) -> None:
         )
 
 
-def _orders(variables: Iterable[Expression], columns: dict[str, Value]) -> dict[str, pd.Index]:
-    inside = {name for variable in variables if variable.function for name in variable.columns}
-    return {n: columns[n].categories for n in inside if getattr(columns[n], "ordered", False)}
+def _compared(variables: Iterable[Expression], columns: dict[str, Value]) -> dict[str, Any]:
+    names = {name for variable in variables if variable.comparisons for name in variable.columns}
+    return {n: columns[n].dtype for n in names if isinstance(columns[n], pd.Categorical)}
 
 
 def _as_predictor(variable: Expression, value: Value, whole: Coding | None) -> Value:

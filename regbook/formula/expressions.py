@@ -95,6 +95,13 @@ class Expression:
             if getattr(node.func, "id", None) in FACTOR_FUNCTIONS
         }
 
+    @property
+    def comparisons(self) -> list[ast.Compare]:
+        """The comparisons within this expression."""
+        if isinstance(self.tree, ast.Name):
+            return []
+        return [node for node in ast.walk(self.tree) if isinstance(node, ast.Compare)]
+
     def evaluate(self, columns: Mapping[str, Value], memory: dict[str, State]) -> Value:
         """Compute the expression. `memory` keeps what `scale`, `poly` and their like learn."""
         if isinstance(self.tree, ast.Name) and self.tree.id in columns:
@@ -107,8 +114,7 @@ class Expression:
 
     def refuse_unknown_levels(self, columns: Mapping[str, Value], memory: dict[str, State]) -> None:
         """Refuse `g == "a"` if g has no such level, since it would be false in every row."""
-        nodes = () if isinstance(self.tree, ast.Name) else ast.walk(self.tree)
-        for node in (node for node in nodes if isinstance(node, ast.Compare)):
+        for node in self.comparisons:
             sides = [node.left, *node.comparators]
             values = [replace(self, tree=side).evaluate(columns, memory) for side in sides]
             for factor, level in (values, values[::-1]):

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from regbook.formula.coding import Coding
-from regbook.formula.damage import refuse_misread_text
+from regbook.formula.damage import refuse_misread_text, refuse_new_spellings
 from regbook.formula.expressions import Expression
 from regbook.formula.functions import State
 from regbook.formula.table import Table
@@ -120,10 +120,8 @@ def encode(coding: Coding, new: Any) -> Rows:
     variables = [*coding.formula.predictors, *coding.formula.offsets]
     columns = table.read(name for variable in variables for name in variable.columns)
     for name, column in columns.items():
-        if name in coding.orders:
-            columns[name] = with_fitted_levels(
-                name, as_factor(column), coding.orders[name]
-            ).as_ordered()
+        if name in coding.compared:
+            columns[name] = _as_compared(name, as_factor(column), coding.compared[name])
         elif isinstance(column, pd.Categorical) and name not in coding.text:
             columns[name] = _as_fitted_numbers(name, column)
         elif name in coding.text and is_missing(column).all():
@@ -135,6 +133,14 @@ def encode(coding: Coding, new: Any) -> Rows:
             value = with_fitted_levels(variable.label, as_factor(value), coding.levels[variable])
         values[variable] = value if variable in coding.levels else np.asarray(value, float)
     return Rows(coding, values, table.frame.index, complete)
+
+
+def _as_compared(name: str, factor: pd.Categorical, fitted: pd.CategoricalDtype) -> pd.Categorical:
+    """Give a factor its fitted order. Without one, a new level is simply unequal to the others."""
+    if fitted.ordered:
+        return with_fitted_levels(name, factor, fitted.categories).as_ordered()
+    refuse_new_spellings(name, factor.categories, fitted.categories)
+    return factor
 
 
 def _as_fitted_numbers(name: str, column: pd.Categorical) -> np.ndarray:

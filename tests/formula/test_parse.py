@@ -125,6 +125,13 @@ def test_new_rows_are_compared_in_the_fitted_order(dtype):
     assert_allclose(fit.predict(new), [strong, weak, np.nan])
 
 
+def test_a_comparison_takes_a_new_level_but_not_a_new_spelling():
+    fit = rb.lm("mpg ~ I(g == 'a')", CARS)
+    assert_allclose(fit.predict({"g": "c"}), CARS.mpg[CARS.g == "b"].mean())
+    with pytest.raises(ValueError, match="'A ', where the fitted data had 'a'"):
+        fit.predict({"g": "A "})
+
+
 @pytest.mark.parametrize("response", ["g", "g == 'b'", "I(1 - am)"])
 def test_the_second_class_counts_as_one(response):
     assert_allclose(design(f"{response} ~ wt", CARS, response="binary").y, 1 - CARS.am)

@@ -19,11 +19,12 @@ _TOTAL = re.compile(r"\s*(grand )?(totals?|sum)\W*", re.IGNORECASE)
 
 
 def as_frame(data: Any) -> pd.DataFrame:
-    """Accept a DataFrame, one row of one, or a dict of values or of lists."""
+    """Accept a DataFrame, one row or column of one, or a dict of values or of lists."""
     if isinstance(data, pd.DataFrame):
         return data
     if isinstance(data, pd.Series):
-        return data.to_frame().T.infer_objects()
+        is_column = isinstance(data.name, str) and data.index.inferred_type != "string"
+        return data.to_frame() if is_column else data.to_frame().T.infer_objects()
     if isinstance(data, Mapping):
         return pd.DataFrame(data if any(map(np.ndim, data.values())) else [data])
     raise TypeError(

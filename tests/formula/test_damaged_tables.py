@@ -213,3 +213,9 @@ def test_long_codes_are_not_merged_by_rounding(cars):
     with pytest.raises(ValueError, match=r"factor\(maker\).*category"):
         rb.lm("mpg ~ factor(maker)", data)
     assert len(rb.lm("mpg ~ factor(maker)", data.astype({"maker": "category"})).params) == 3
+
+
+def test_predict_takes_one_column_or_one_row(model, cars):
+    fit = model("mpg ~ wt", cars)
+    assert_allclose(fit.predict(cars.wt), fit.predict(cars))
+    assert_allclose(fit.predict(cars.iloc[4].rename("a car")), fit.predict(cars)[4])

@@ -100,7 +100,7 @@ def design(
     for variable in () if whole else values:
         variable.refuse_unknown_levels(columns, memory)
     if weights is not None:
-        weights = read_weights(table, weights)
+        weights = read_weights(table, weights, complete)
         complete &= ~np.isnan(weights)
         weights = weights[complete]
     if not complete.all():
@@ -161,15 +161,18 @@ def read_columns(table: Table, formula: Formula, *, check: bool = True) -> dict[
     return columns
 
 
-def read_weights(table: Table, weights: Any) -> np.ndarray:
-    """Return a positive weight, or NaN, for each row."""
+def read_weights(table: Table, weights: Any, needed: np.ndarray | None = None) -> np.ndarray:
+    """Return a positive weight, or NaN, for each row. A Series may lack the rows not `needed`."""
     index = table.frame.index
     if isinstance(weights, str):
         weights = table[weights]
     if isinstance(weights, pd.Series) and not weights.index.equals(index):
-        if not (weights.index.is_unique and index.isin(weights.index).all()):
-            raise ValueError("The weights' index must have the data's labels, each once.")
-        weights = weights.loc[index]
+        places = np.arange(len(index)) if needed is None else np.flatnonzero(needed)
+        if not weights.index.equals(index[places]):
+            if not (weights.index.is_unique and index[places].isin(weights.index).all()):
+                raise ValueError("The weights' index must have the data's labels, each once.")
+            weights = weights.loc[index[places]]
+        weights = weights.set_axis(places).reindex(range(len(index)))
     if np.shape(weights) != index.shape:
         raise ValueError(f"Give one weight for each of the {len(index):,} rows of the data.")
     numbers = read_column(pd.Series(weights))

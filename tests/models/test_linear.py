@@ -83,3 +83,13 @@ def test_editing_a_result_does_not_change_the_fit(model):
     percents *= 100
     assert_allclose(fit.resid, untouched.resid)
     assert_allclose(fit.predict(cars), untouched.predict(cars))
+
+
+@pytest.mark.parametrize("labels", [range(32), [0, 1] * 16])
+def test_weights_may_come_from_a_fit_that_left_rows_out(labels):
+    cars = rb.load("mtcars").assign(wt=lambda d: d.wt.mask(d.hp == 110)).set_axis(labels)
+    weights, whole = 1 / rb.lm("mpg ~ wt", cars).fittedvalues, cars.dropna()
+    slope, intercept = np.polyfit(whole.wt, whole.mpg, 1, w=np.sqrt(weights.to_numpy()))
+    assert_allclose(rb.lm("mpg ~ wt", cars, weights=weights).params, [intercept, slope])
+    with pytest.raises(ValueError, match="the data's labels"):
+        rb.lm("mpg ~ hp", cars, weights=weights)

@@ -55,7 +55,9 @@ class LeastSquaresFit(CoefficientFit):
 
     @property
     def llf(self) -> float:
-        """The normal log-likelihood."""
+        """The normal log-likelihood, which is infinite for an exact fit."""
+        if not self.ssr or not self.df_resid:
+            return np.inf
         return (self._log_weights - self.nobs * (np.log(2 * np.pi * self.ssr / self.nobs) + 1)) / 2
 
     @property

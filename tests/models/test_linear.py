@@ -93,3 +93,8 @@ def test_weights_may_come_from_a_fit_that_left_rows_out(labels):
     assert_allclose(rb.lm("mpg ~ wt", cars, weights=weights).params, [intercept, slope])
     with pytest.raises(ValueError, match="the data's labels"):
         rb.lm("mpg ~ hp", cars, weights=weights)
+
+
+def test_an_exact_fit_has_rs_infinite_aic():
+    assert rb.lm("y ~ x", {"y": [0.1, 0.7], "x": [0.3, 1.1]}).aic == -np.inf
+    assert rb.lm("y ~ x", {"y": [0, 0, 0], "x": [1, 2, 4]}).aic == -np.inf

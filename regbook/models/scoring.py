@@ -1,6 +1,7 @@
 """How well a classifier does: confusion tables and ROC curves."""
 
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -125,6 +126,8 @@ class Roc(Summarised):
 
     def confusion(self, threshold: float = 0.5) -> pd.DataFrame:
         """Return the confusion table at one threshold."""
+        if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
+            raise ValueError(f"threshold must be one number from 0 to 1; got {threshold!r}.")
         called = self.positives(threshold)
         return _labelled(np.column_stack([self.totals - called, called]), self.classes)
 

@@ -96,3 +96,9 @@ def test_the_plot_draws_the_curve_in_the_callers_style():
     line = rb.plot.roc(fit, ax=Figure().subplots(), color="red").lines[-1]
     assert_allclose(line.get_xydata(), rb.roc(fit).curve)
     assert line.get_color() == "red"
+
+
+@pytest.mark.parametrize("threshold", [50, np.nan, [0.2, 0.5]])
+def test_a_threshold_is_one_probability(threshold):
+    with pytest.raises(ValueError, match="from 0 to 1"):
+        rb.roc(rb.glm("Diab ~ Gluc", PIMA)).confusion(threshold)

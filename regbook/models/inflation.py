@@ -28,6 +28,8 @@ def vif(fit: CoefficientFit) -> pd.Series:
             f"{fit.params.index[~fit.kept][0]!r} is constant or follows exactly from other "
             "columns, so its inflation is infinite. Refit without it."
         )
+    if getattr(fit, "separated", False):
+        raise ValueError("This fit is separated, so its coefficients have no covariance.")
     bse = fit.bse.to_numpy()[1:]
     if not (bse > 0).all():
         raise ValueError("The fit is exact, so there is no variance to inflate. Use more rows.")

@@ -32,3 +32,8 @@ def test_unsuitable_fits_are_refused(formula, cause):
 def test_takes_a_fit_and_not_a_table():
     with pytest.raises(TypeError, match=r"rb\.lm"):
         rb.vif(CARS)
+
+
+def test_a_separated_fit_is_not_called_exact():
+    with pytest.raises(ValueError, match="separated"):
+        rb.vif(rb.glm("am ~ hp + I(carb == 8)", rb.load("mtcars"), allow_separation=True))

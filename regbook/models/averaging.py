@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from regbook.arguments import require_share
 from regbook.formula import Rows
+from regbook.models.coefficients import require_alpha
 from regbook.models.combinations import linear_combination
 from regbook.models.fit import rows_note
 from regbook.models.generalized import GeneralizedFit
@@ -39,7 +39,7 @@ class Average(Summarised):
 
     def conf_int(self, alpha: float = 0.05) -> pd.Series:
         """Return an interval at level 1 - alpha, from Student's t."""
-        radius = self.se * special.stdtrit(self.df, 1 - require_share("alpha", alpha) / 2)
+        radius = self.se * special.stdtrit(self.df, 1 - require_alpha(alpha) / 2)
         return pd.Series({"lower": self.estimate - radius, "upper": self.estimate + radius})
 
     def summary(self) -> Summary:

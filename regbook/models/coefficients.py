@@ -12,6 +12,16 @@ from regbook.models.fit import Fit
 from regbook.models.least_squares import COLLINEAR
 
 
+def require_alpha(alpha: float) -> float:
+    """Return the chance that an interval misses. A confidence level in its place is refused."""
+    if require_share("alpha", alpha) > 0.5:
+        raise ValueError(
+            f"alpha is the chance of a miss, at most 0.5; got {alpha!r}. For a level of "
+            f"{100 * alpha:g}%, give alpha={1 - alpha:.6g}."
+        )
+    return float(alpha)
+
+
 class CoefficientFit(Fit):
     """A fit with estimates `params`, NaN for a redundant column, and their covariance.
 
@@ -64,7 +74,7 @@ class CoefficientFit(Fit):
 
     def multiplier(self, alpha: float = 0.05) -> float:
         """Return the number of standard errors that an interval at level 1 - alpha reaches out."""
-        return float(special.stdtrit(self.df_inference, 1 - require_share("alpha", alpha) / 2))
+        return float(special.stdtrit(self.df_inference, 1 - require_alpha(alpha) / 2))
 
     def conf_int(self, alpha: float = 0.05) -> pd.DataFrame:
         """Return Wald intervals, estimate ± multiplier × standard error, at level 1 - alpha."""

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from regbook.arguments import require_choice, require_share, require_whole
+from regbook.arguments import require_choice, require_whole
 from regbook.formula.coding import INTERCEPT
-from regbook.models.coefficients import CoefficientFit
-from regbook.models.combinations import linear_combination
+from regbook.models.coefficients import CoefficientFit, require_alpha
+from regbook.models.combinations import linear_combination, require_coefficients
 
 __all__ = ["joint_multiplier", "simultaneous_intervals"]
 
@@ -30,7 +30,7 @@ def joint_multiplier(
     [3.01, 5.49]
     """
     require_choice("method", method, METHODS)
-    count, alpha = require_whole("count", count), require_share("alpha", alpha)
+    count, alpha = require_whole("count", count), require_alpha(alpha)
     if not df > 0:
         raise ValueError(f"Intervals need more than 0 degrees of freedom; got {df!r}.")
     if method == "scheffe" and np.isinf(df):
@@ -73,8 +73,7 @@ def simultaneous_intervals(
 
 def combinations(fit: CoefficientFit, which: Any) -> dict[str, dict[str, float]]:
     """Read `which` as the weights of each interval, by its label."""
-    if not isinstance(fit, CoefficientFit):
-        raise TypeError(f"This takes a fit with coefficients; got {type(fit).__name__}.")
+    require_coefficients(fit)
     if which is None:
         which = [name for name in fit.params.index[fit.kept] if name != INTERCEPT]
     if not isinstance(which, Mapping):

@@ -56,3 +56,17 @@ def test_separation_elsewhere_leaves_a_coefficient_its_error():
     fit = rb.glm("am ~ hp + I(carb == 8)", CARS, allow_separation=True)
     without = rb.glm("am ~ hp", CARS[CARS.carb < 8])
     assert_allclose(*(rb.linear_combination(f, {"hp": 1}) for f in (fit, without)), rtol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "interval",
+    [
+        FIT.conf_int,
+        lambda alpha: rb.linear_combination(FIT, {"hp": 1}, alpha=alpha),
+        lambda alpha: rb.simultaneous_intervals(FIT, alpha=alpha),
+        rb.average_prediction(FIT, CARS).conf_int,
+    ],
+)
+def test_a_level_in_place_of_alpha_is_refused(interval):
+    with pytest.raises(ValueError, match=r"level of 95%, give alpha=0\.05"):
+        interval(0.95)

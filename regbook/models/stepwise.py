@@ -1,5 +1,6 @@
 """Stepwise selection by AIC."""
 
+import re
 from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import replace
@@ -241,8 +242,9 @@ def _widened(narrow: Design, scope: str) -> Design:
     if not isinstance(scope, str) or not scope.strip().startswith("~"):
         raise ValueError(f'scope is a formula with no response, such as "~ a + b"; got {scope!r}.')
     spelt_out = narrow.with_terms(narrow.term_columns).formula.text
-    text, rows = f"{spelt_out} + ({scope.strip()[1:]})", narrow.data[narrow.complete]
-    wide = design(text, rows, response="either", allow_offset=True)
+    terms = re.sub(r"^\s*~(\s*1\s*\+)?", "", scope)  # A 1 may not stand in brackets.
+    text, rows = f"{spelt_out} + ({terms})", narrow.data[narrow.complete]
+    wide = design(text, rows, response="either", weights=narrow.weight_name, allow_offset=True)
     before, after = narrow.formula, wide.formula
     if (before.intercept, before.offsets) != (after.intercept, after.offsets):
         raise ValueError("scope only adds terms. Set the intercept and any offset in the fit.")

@@ -230,3 +230,9 @@ def test_fits_without_an_aic_are_refused():
         rb.step_aic(rb.lm("y ~ .", noise(0, rows=5)))
     with pytest.raises(ValueError, match="term to start from"):
         rb.step_aic(rb.lm("mpg ~ wt - 1", CARS), direction="forward")
+
+
+@pytest.mark.parametrize("scope", ["~ .", "~ 1 + ."])
+def test_a_scope_does_not_sweep_in_the_weights(scope):
+    start = rb.lm("mpg ~ 1", CARS[["mpg", "hp", "wt"]], weights="wt")
+    assert rb.step_aic(start, direction="forward", scope=scope).fit.formula == "mpg ~ hp"

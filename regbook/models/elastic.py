@@ -131,15 +131,25 @@ def _logit(
     z: np.ndarray, y: np.ndarray, fit: np.ndarray, penalty: float, l1_ratio: float
 ) -> np.ndarray:
     """Improve a logit by reweighted least squares, as `glm` does, penalising each round."""
-    linear = fit[0] + z @ fit[1:]
+
+    def at(b: np.ndarray) -> tuple[np.ndarray, float]:
+        linear, slopes = b[0] + z @ b[1:], b[1:]
+        size = l1_ratio * abs(slopes).sum() + (1 - l1_ratio) * (slopes @ slopes) / 2
+        return linear, np.mean(np.logaddexp(0, linear) - y * linear) + penalty * size
+
+    linear, objective = at(fit)
     for _ in range(_MOST_ROUNDS):
         chance = special.expit(linear)
         weights = np.maximum(chance * (1 - chance), 1e-9)
         working = _LeastSquares(z, linear + (y - chance) / weights, weights)
-        fit = working.improve(fit, penalty, l1_ratio)
-        before, linear = linear, fit[0] + z @ fit[1:]
-        if np.average((linear - before) ** 2, weights=weights) < 1e-10:
-            return fit
+        trial = working.improve(fit, penalty, l1_ratio)
+        reached = at(trial)
+        if np.average((reached[0] - linear) ** 2, weights=weights) < 1e-10:
+            return trial
+        while reached[1] > objective + 1e-12:  # A full step can overshoot, as for a rare class.
+            trial = (fit + trial) / 2
+            reached = at(trial)
+        fit, (linear, objective) = trial, reached
     raise ValueError(
         f"The logit did not converge at λ = {penalty:.3g}. The predictors may separate the "
         "classes; give larger lambdas."

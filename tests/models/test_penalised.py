@@ -178,3 +178,16 @@ def test_a_huge_request_is_refused_at_once():
     data = pd.DataFrame(np.random.default_rng(0).normal(size=(5, 2001))).add_prefix("x")
     with pytest.raises(ValueError, match="GB"):
         rb.ridge_trace("x0 ~ .", data, np.ones(10**6))
+
+
+@pytest.mark.parametrize("l1_ratio", [1, 0.5])
+def test_a_logit_of_a_rare_class_meets_the_conditions_for_a_minimum(l1_ratio):
+    """A word that all but marks a rare class makes a full step overshoot."""
+    rows = np.arange(100)
+    data = pd.DataFrame({"y": rows < 3, "word": 1.0 * (rows < 4)})
+    fit = rb.elastic_net("y ~ word", data, [0.05], l1_ratio=l1_ratio, family="binomial").at(0.05)
+    slope = fit.params["word"] * data.word.std(ddof=0)
+    pull = np.mean(fit.resid * scale(data.word))
+    assert_allclose(
+        [fit.resid.mean(), pull], [0, 0.05 * (l1_ratio + (1 - l1_ratio) * slope)], atol=1e-7
+    )

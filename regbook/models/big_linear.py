@@ -18,6 +18,7 @@ from regbook.formula.rows import encode, evaluate
 from regbook.formula.table import Table
 from regbook.formula.values import as_number
 from regbook.models.coefficients import require_estimable
+from regbook.models.fit import copied_property
 from regbook.models.least_squares import require_enough_rows, triangle
 from regbook.models.linear import LeastSquaresFit
 
@@ -78,7 +79,7 @@ class BigLinearFit(LeastSquaresFit):
         """The number of rows left out for a missing value."""
         return self._given - self._used
 
-    @cached_property
+    @copied_property
     def fittedvalues(self) -> pd.Series:
         """The prediction for each fitted row."""
         return self._by_row["fitted"].rename(None)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,17 +10,17 @@ import pandas as pd
 from regbook.arguments import require_whole
 from regbook.chunks.reading import columns_of
 from regbook.chunks.running import require_client, results, task
-from regbook.formula import Design, design
+from regbook.formula import Design
 from regbook.formula.chunk import Chunk
 from regbook.formula.coding import Coding
 from regbook.formula.table import Table, as_frame
-from regbook.formula.two_parts import has_groups, has_instruments, with_instruments
+from regbook.formula.two_parts import has_groups
 from regbook.models.big_linear import big_lm
 from regbook.models.coefficients import CoefficientFit, broken_redundancies
-from regbook.models.curves import Curve
-from regbook.models.fit import Fit
+from regbook.models.fit import Fit, copied_property
 from regbook.models.least_squares import COLLINEAR, independent, triangle
 from regbook.models.linear import lm
+from regbook.models.whole import whole_designs
 
 __all__ = ["chunk_average"]
 
@@ -64,7 +63,12 @@ def chunk_average(
         raise TypeError("rb.big_lm() is exact, and needs no averaging. Call it on all the rows.")
     if hasattr(data, "to_delayed"):
         raise TypeError("Shuffling needs the rows in memory: give data.compute(), or use big_lm.")
-    designs = _whole_designs(formula, data, options)
+    if "start" not in options and has_groups(formula):
+        raise ValueError(
+            "A random intercept cannot be averaged over chunks: they would share groups, so the "
+            "standard errors would be too small. Give all the rows to rb.mixed()."
+        )
+    designs = whole_designs(formula, data, options)
     whole, coding = designs[0], _shared_coding(designs)
     require_whole("chunks", chunks, 1, len(whole))
     generator = np.random.default_rng(require_whole("seed", seed, 0))
@@ -90,23 +94,6 @@ class _Part(NamedTuple):
 
     fit: Any
     triangle: np.ndarray | None
-
-
-def _whole_designs(formula: str, data: pd.DataFrame, options: Mapping[str, Any]) -> list[Design]:
-    """Read the formula on all the rows: the model's design, and then any of instruments."""
-    weights = options.get("weights")
-    if "start" in options:
-        curve = Curve(formula, data, options["start"], weights)
-        curve.at(curve.start, curve.design)  # Now mean(x) and its like have seen every row.
-        return [curve.design]
-    if has_groups(formula):
-        raise ValueError(
-            "A random intercept cannot be averaged over chunks: they would share groups, so the "
-            "standard errors would be too small. Give all the rows to rb.mixed()."
-        )
-    if has_instruments(formula):
-        return list(with_instruments(formula, data))
-    return [design(formula, data, response="either", weights=weights, allow_offset=True)]
 
 
 def _shared_coding(designs: list[Design]) -> Coding:
@@ -169,7 +156,7 @@ class ChunkAverage(Fit):
         """The model's formula."""
         return self.fits[0].formula
 
-    @cached_property
+    @copied_property
     def fittedvalues(self) -> pd.Series:
         """The prediction for each fitted row. Every chunk has to predict every row."""
         return self.predict(self.design.data[self.design.complete])

@@ -10,6 +10,7 @@ import pandas as pd
 from regbook.formula import Design, Rows
 from regbook.formula.two_parts import with_groups
 from regbook.models.coefficients import CoefficientFit
+from regbook.models.fit import copied_property
 from regbook.models.least_squares import independent, require_room, triangle
 from regbook.models.variance_ratio import Profile
 
@@ -67,7 +68,7 @@ class MixedFit(CoefficientFit):
         variance = pd.Series([self.group_variance, self.scale], [self.group, "residual"])
         return pd.DataFrame({"variance": variance, "std. dev.": variance**0.5})
 
-    @cached_property
+    @copied_property
     def fittedvalues(self) -> pd.Series:
         """The prediction for each fitted row, with its group's intercept."""
         return pd.Series(self._predict(self.design) + self._effect(self._groups), self.design.index)

@@ -10,7 +10,7 @@ import pandas as pd
 from regbook.formula import Design, Rows, design
 from regbook.formula.limits import require_memory
 from regbook.models.distances import as_points, require_count, units_of
-from regbook.models.fit import Fit
+from regbook.models.fit import Fit, copied_property
 from regbook.models.neighbours import Search
 from regbook.models.priors import Priors, checked_priors, reweight
 from regbook.models.smoothers import SMOOTHERS, Estimator, Smoother
@@ -83,7 +83,7 @@ class KnnFit(Fit):
         """The search among the fitted rows."""
         return Search(self.points)
 
-    @cached_property
+    @copied_property
     def fittedvalues(self) -> pd.Series:
         """The estimate at each fitted row, or its predicted class."""
         return self._estimates(None).set_axis(self.design.index)

@@ -147,3 +147,10 @@ def test_a_table_too_large_for_memory_is_refused():
     data = pd.DataFrame({"x": np.arange(100_000), "y": 0})
     with pytest.raises(ValueError, match="GB of memory"):
         rb.knn("y ~ x", data, k=50_000).neighbours()
+
+
+def test_changing_the_fitted_values_changes_nothing_else():
+    fit = rb.knn("mpg ~ wt + hp", rb.load("mtcars"), k=5)
+    before, fitted = fit.fittedvalues.tolist(), fit.fittedvalues
+    fitted[fitted > 20] = 0
+    assert fit.fittedvalues.tolist() == before

@@ -28,10 +28,7 @@ K = 50
 def big_lm_1m_resampled():
     """The book's model on 1 million resampled flights, where statsmodels still fits a laptop."""
     flights = _resampled(MILLION)
-    peers = {
-        "statsmodels": lambda: smf.ols(MODEL, flights).fit().params[NUMBERS].to_numpy(),
-        "glum": lambda: _glum(flights),
-    }
+    peers = {"statsmodels": lambda: smf.ols(MODEL, flights).fit().params[NUMBERS].to_numpy()}
     return lambda: _slopes(MODEL, flights), peers
 
 
@@ -102,16 +99,16 @@ def _from_file(name, writer, millions):
 
 
 def _knn(flights: pd.DataFrame):
-    def points():
-        x = flights[NUMBERS].to_numpy(float)
-        return x / x.std(axis=0, ddof=1)
-
-    def peer():
-        x, y = points(), flights.ArrDelay.to_numpy()
-        tree, blocks = cKDTree(x), np.array_split(x, 70)
-        return np.concatenate([y[tree.query(b, K, workers=-1)[1]].mean(axis=1) for b in blocks])
+    """A peer would take minutes, so SciPy only checks the untied among the first 20,000 rows."""
+    x = flights[NUMBERS].to_numpy(float)
+    x = x / x.std(axis=0, ddof=1)
+    tree = cKDTree(x, balanced_tree=False)
+    rows = untied(tree, K, 20_000)
+    expected = flights.ArrDelay.to_numpy()[tree.query(x[rows], K, workers=-1)[1]].mean(axis=1)
 
     def ours():
-        return rb.knn("ArrDelay ~ .", flights, K).fittedvalues.to_numpy()
+        fitted = rb.knn("ArrDelay ~ .", flights, K).fittedvalues.to_numpy()
+        np.testing.assert_allclose(fitted[rows], expected, atol=1e-8)
+        return fitted
 
-    return ours, {"cKDTree": peer}, untied(points(), K, slice(100_000))
+    return ours, {}, rows

@@ -31,6 +31,11 @@ def knn_five_predictors():
     return _regression(_jittered(_flights("TaxiIn", "DepTime")))
 
 
+def knn_twenty_neighbours():
+    """Jittered flights with the default k."""
+    return _regression(_jittered(_flights()), k=20)
+
+
 def knn_ten_neighbours():
     """Jittered flights with few neighbours."""
     return _regression(_jittered(_flights()), k=10)
@@ -112,10 +117,10 @@ def _least_squares_loop(x, y, neighbours):
     )
 
 
-def untied(x, k, rows=slice(None)):
-    """Those rows that have no tie for kth neighbour. Each library breaks ties its own way."""
-    kth, next_one = cKDTree(x).query(x[rows], [k, k + 1], workers=-1)[0].T
-    return np.arange(len(x))[rows][next_one - kth > 1e-9]
+def untied(tree, k, first=None):
+    """The rows with no tie for kth neighbour. Each library breaks ties in its own way."""
+    kth, next_one = tree.query(tree.data[:first], [k, k + 1], workers=-1)[0].T
+    return np.flatnonzero(next_one - kth > 1e-9)
 
 
 def _flights(*more):
@@ -154,7 +159,7 @@ def _contest(ours, data, k, estimate):
     search = f"{{x <- scale(data); FNN::get.knnx(x, x, {k})$nn.index}}"
     r = in_r("R's FNN", data.drop(columns="y"), search)
     peers |= {name: partial(fnn, ask) for name, ask in r.items()}
-    return ours, peers, untied(_standardised(data), k)
+    return ours, peers, untied(cKDTree(_standardised(data)), k)
 
 
 def _scipy(x, k):

@@ -27,7 +27,11 @@ def compare(name):
     make = getattr(import_module(comparison.module), name)
     opened = contextmanager(make)() if inspect.isgeneratorfunction(make) else nullcontext(make())
     with opened as (ours, peers, *settled):
-        return race(ours, peers, lambda answers: agree(answers, comparison.tolerance, *settled))
+
+        def check(answers):
+            agree(answers, comparison.tolerance, *settled)
+
+        return race(ours, peers, check, comparison.rest)
 
 
 def agree(answers, tolerance, settled=...):

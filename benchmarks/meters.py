@@ -43,11 +43,11 @@ def watched(call, *, cap=900, children=False):
     return answer, seconds, max(peak, _resident(children)) - before
 
 
-def race(ours, peers, check):
+def race(ours, peers, check, rest=0):
     """Return each call's median seconds and peak bytes. `check` is given each round's answers.
 
     The first round measures memory and warms up. Then the calls take turns, so that a change in
-    the machine's load falls on all of them alike.
+    the machine's load falls on all of them alike. Each turn follows a `rest`, in seconds.
     """
     calls = {"ours": ours} | peers
     first = {name: watched(call, children=True) for name, call in calls.items()}
@@ -56,11 +56,11 @@ def race(ours, peers, check):
     behind = BEHIND + 2 * min((first[name][1] for name in peers), default=0)
     limits = {"ours": SLOW} | dict.fromkeys(peers, min(SLOW, behind))
     times = {name: [] for name, (_, seconds, _) in first.items() if seconds < limits[name]}
-    end = time.perf_counter() + SECONDS
     for turn in range(REPEATS[1]):
-        if not times or (turn >= REPEATS[0] and time.perf_counter() > end):
+        if not times or (turn >= REPEATS[0] and sum(map(sum, times.values())) > SECONDS):
             break
         for name in times:
+            time.sleep(rest)
             start = time.perf_counter()
             answers[name] = calls[name]()
             times[name].append(time.perf_counter() - start)

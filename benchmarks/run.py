@@ -23,15 +23,18 @@ LIBRARIES = ("numpy", "scipy", "pandas", "statsmodels", "scikit-learn", "pykdtre
 
 def comparison_row(name, costs):
     """Our time and memory beside those of the fastest peer."""
-    work, target = COMPARISONS[name].work, COMPARISONS[name].target
-    seconds, memory = costs.pop("ours")
-    if not costs:
-        return [work, _time(seconds), "", "", "", "", _size(memory)]
-    peer = min(costs, key=costs.get)
-    ratio = costs[peer][0] / seconds
-    verdict = f"{target}x, {_verdict(ratio >= target)}" if target else ""
-    memories = f"{_size(memory)} / {_size(costs[peer][1])}"
-    return [work, _time(seconds), peer, _time(costs[peer][0]), f"{ratio:.2f}x", verdict, memories]
+    comparison, (seconds, memory) = COMPARISONS[name], costs.pop("ours")
+    beside, memories, verdicts = ["", "", ""], [_size(memory)], []
+    if costs:
+        peer = min(costs, key=costs.get)
+        ratio = costs[peer][0] / seconds
+        beside = [peer, _time(costs[peer][0]), f"{ratio:.2f}x"]
+        memories.append(_size(costs[peer][1]))
+        if comparison.target:
+            verdicts.append(f"{comparison.target}x, {_verdict(ratio >= comparison.target)}")
+    if comparison.memory:
+        verdicts.append(f"{comparison.memory / 1e9:g} GB, {_verdict(memory <= comparison.memory)}")
+    return [comparison.work, _time(seconds), *beside, "; ".join(verdicts), " / ".join(memories)]
 
 
 def moves_row(name, seconds):

@@ -16,42 +16,54 @@ AT_ONCE = 1  # seconds for a refusal
 
 @dataclass(frozen=True)
 class Comparison:
-    """`tolerance` is relative. A `large` comparison is run only when named."""
+    """`target` is a ratio of times, `memory` our limit in bytes, and `tolerance` is relative.
+
+    A `large` comparison is run only when named. `rest` is the seconds of quiet before each call.
+    """
 
     module: str
     work: str
-    target: float | None
+    target: float | None = None
     tolerance: float = 1e-8
+    memory: float | None = None
     large: bool = False
+    rest: float = 0
 
 
 def _in(module, **rows):
     return {name: Comparison(f"bench_{module}", *row) for name, row in rows.items()}
 
 
+def _big(work, target, memory, large=True):
+    return Comparison("bench_big_data", work, target, memory=memory, large=large)
+
+
 COMPARISONS = (
-    _in(
-        "sliders",
-        slider_move_in_kernel=("A slider move, in the kernel", 10),
-        key_press_to_picture=("Key press to picture, in Chromium", 4, 1e-3),  # four digits shown
-    )
+    _in("sliders", slider_move_in_kernel=("A slider move, in the kernel", 10))
+    | {
+        # Four digits are shown. Without a rest, a press would queue behind the last one's messages.
+        "key_press_to_picture": Comparison(
+            "bench_sliders", "Key press to picture, in Chromium", 4, 1e-3, rest=0.3
+        )
+    }
     | _in(
         "knn",
         knn_repeated_rows=("`knn`, 223,874 flights with repeats, 3 predictors, k = 50", 3),
-        knn_distinct_rows=("the same, jittered so that all are distinct", 2),
-        knn_five_predictors=("the same, 5 predictors", 2),
-        knn_ten_neighbours=("the same, 3 predictors, k = 10", 2),
+        knn_distinct_rows=("`knn`, the same flights jittered, so all distinct", 2),
+        knn_five_predictors=("`knn`, distinct, 5 predictors", 2),
+        knn_twenty_neighbours=("`knn`, distinct, 3 predictors, k = 20", 2),
+        knn_ten_neighbours=("`knn`, distinct, 3 predictors, k = 10", 2),
         knn_letters=("`knn`, 20,000 letters, 16 predictors", 1),
         choose_k=("`choose_k`, k up to 50, 20,000 rows", 30),
         local_linear=("Local-linear k-NN, 100,000 rows, with the search", 10),
-        local_linear_fits_alone=("the same, given the neighbours", 10),
+        local_linear_fits_alone=("Local-linear k-NN, given the neighbours", 10),
     )
     | _in("simulations", coverage_tables=("Tables 3.1 and 3.2, 1,000 repetitions", 15))
     | _in(
         "ridge",
         ridge_currency=("`ridge_trace`, 100 values, 761 rows by 4", 2),
-        ridge_tall=("the same, 100,000 by 20", 2),
-        ridge_wide=("the same, 500 by 1,500", 2),
+        ridge_tall=("`ridge_trace`, 100,000 by 20", 2),
+        ridge_wide=("`ridge_trace`, 500 by 1,500", 2),
     )
     | _in(
         "stepwise",
@@ -61,7 +73,7 @@ COMPARISONS = (
     | _in(
         "trees",
         tree_letters=("`tree`, 20,000 letters", 2),
-        tree_letters_small_cp=("the same, cp = 0.00005", 2, 1e-3),
+        tree_letters_small_cp=("`tree`, the letters at cp = 0.00005", 2, 1e-3),
         tree_flights=("`tree`, 223,874 flights", 2),
     )
     | _in(
@@ -78,15 +90,14 @@ COMPARISONS = (
         lasso_path=("`lasso_path`, 100,000 rows", 1),
     )
     | _in("importing", import_regbook=("`import regbook`, in a new Python", 1))
-    | _in(
-        "big_data",
-        big_lm_1m_resampled=("`big_lm`, 1 million flights", None),
-        big_lm_7m_resampled=("`big_lm`, 7 million flights", None, 1e-8, True),
-        big_lm_parquet_7m_resampled=("the same, from Parquet", None, 1e-8, True),
-        big_lm_parquet_70m_resampled=("the same, 70 million", None, 1e-8, True),
-        big_lm_csv_7m_resampled=("`big_lm`, 7 million flights from CSV", None, 1e-8, True),
-        big_lm_csv_70m_resampled=("the same, 70 million", None, 1e-8, True),
-        knn_7m_resampled=("`knn`, 7 million flights with repeats", 3, 1e-8, True),
-        knn_7m_resampled_jittered=("the same, all distinct", 2, 1e-8, True),
-    )
+    | {
+        "big_lm_1m_resampled": _big("`big_lm`, 1 million resampled flights", 20, 1e9, large=False),
+        "big_lm_7m_resampled": _big("`big_lm`, 7 million resampled flights", 2, 1e9),
+        "big_lm_parquet_7m_resampled": _big("`big_lm`, 7 million from Parquet", None, 1e9),
+        "big_lm_parquet_70m_resampled": _big("`big_lm`, 70 million from Parquet", None, 1e9),
+        "big_lm_csv_7m_resampled": _big("`big_lm`, 7 million from CSV", None, 1e9),
+        "big_lm_csv_70m_resampled": _big("`big_lm`, 70 million from CSV", None, 1e9),
+        "knn_7m_resampled": _big("`knn`, 7 million resampled flights, k = 50", None, 4e9),
+        "knn_7m_resampled_jittered": _big("`knn`, 7 million jittered flights", None, 4e9),
+    }
 )

@@ -183,7 +183,7 @@ def _self_first(rows: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
 
 
 def _blocks(count: int, k: int) -> list[np.ndarray]:
-    size = max(1, BLOCK >> max(int(k), 32).bit_length())  # a power of 2, to suit the spatial order
+    size = max(1, BLOCK >> max(int(k), 16).bit_length())  # a power of 2, to suit the spatial order
     return [np.arange(start, min(start + size, count)) for start in range(0, count, size)]
 
 

@@ -58,7 +58,7 @@ class Likelihood:
                 return None
             precision = np.sqrt(self.weights / terms.variance)
             root, pearson = precision * terms.slope, precision * terms.miss
-            if self.family.high == 1:
+            if self.family.high == 1 and abs(pearson).max() > 1e8:
                 # A row fitted as impossible would swamp the arithmetic. The estimates depend only
                 # on root × pearson, so move its excess from one to the other.
                 excess = np.maximum(abs(pearson) / 1e8, 1)

@@ -91,7 +91,9 @@ def execute(
             for run in runs:
                 tasks.create_task(execute_one(run))
 
-    asyncio.run(execute_all())
+    # ZeroMQ needs a selector loop, which is not the default on Windows.
+    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+        runner.run(execute_all())
 
 
 @asynccontextmanager

@@ -15,7 +15,7 @@ from regbook.models.distances import require_count
 from regbook.models.fit import dropped_note
 from regbook.models.knn import KnnFit
 from regbook.plot._style import PALETTE, draw_points, label_axes
-from regbook.text import literal
+from regbook.text import literal, probability_of
 
 __all__ = ["knn"]
 
@@ -89,7 +89,7 @@ def _draw_data(ax: Axes, rows: Design, x: pd.Series) -> dict[int, str]:
     ax.set_ylim(-0.04, 1.04)
     if len(rows.classes) == 2:
         draw_points(ax, x, y.cat.codes)
-        label_axes(ax, x.name, f"P({y.name} = {rows.classes[1]})")
+        label_axes(ax, x.name, probability_of(y.name, rows.classes[1]))
         return {1: ""}
     label_axes(ax, x.name, f"probability of each {y.name}")
     commonest = sorted(y.cat.codes.value_counts().index[: len(PALETTE)])

@@ -15,6 +15,7 @@ from regbook.models.priors import reweight
 from regbook.models.scoring import Roc
 from regbook.plot._roc import draw_roc
 from regbook.plot._style import ORANGE, RED, SKY, label_axes
+from regbook.text import probability_of
 
 __all__ = ["threshold"]
 
@@ -94,7 +95,7 @@ def _draw_probabilities(ax: Axes, errors: Roc) -> None:
     ax.stairs(positive, edges, fill=True, color=ORANGE, label="actual positive")
     ax.stairs(-negative, edges, fill=True, color=SKY, label="actual negative")
     ax.yaxis.set_major_formatter(lambda count, _: f"{abs(count):,g}")
-    probability = f"fitted P({errors.response} = {errors.classes[1]})"
+    probability = f"fitted {probability_of(errors.response, errors.classes[1])}"
     label_axes(ax, f"{probability}; right of the line is called positive", "cases")
     ax.set_xlim(0, 1)
     ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0)

@@ -14,6 +14,7 @@ from regbook.models.fit import Fit
 from regbook.models.generalized import GeneralizedFit
 from regbook.models.knn import KnnFit
 from regbook.models.linear import LinearFit
+from regbook.text import probability_of
 
 __all__ = ["divergences", "partial_residuals"]
 
@@ -52,8 +53,8 @@ def mean_label(fit: Fit) -> str:
     """Name what a fit estimates."""
     name, classes = fit.design.y.name, fit.design.classes
     if classes is not None:
-        return f"P({name} = {classes[1]})"
-    return f"P({name} = 1)" if fit.design.y.isin([0, 1]).all() else str(name)
+        return probability_of(name, classes[1])
+    return probability_of(name, 1) if fit.design.y.isin([0, 1]).all() else str(name)
 
 
 def plain_design(fit: Fit) -> Design:

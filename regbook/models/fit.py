@@ -10,6 +10,7 @@ from regbook.formula import Design, Rows
 from regbook.formula.coding import Coding
 from regbook.formula.rows import encode
 from regbook.models.summary import Summarised, Summary
+from regbook.text import probability_of
 
 
 def rows_note(used: int, dropped: int) -> str:
@@ -24,7 +25,9 @@ def dropped_note(rows: Rows) -> str:
 
 def success_notes(design: Design) -> list[str]:
     """Say which class counts as 1, if the response is binary."""
-    return [] if design.classes is None else [f"Models P({design.y.name} = {design.classes[1]})"]
+    if design.classes is None:
+        return []
+    return [f"Models {probability_of(design.y.name, design.classes[1])}"]
 
 
 class copied_property(cached_property):

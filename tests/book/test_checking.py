@@ -89,7 +89,7 @@ def test_a_missing_value_matches_only_na(missing):
         ({"n": 1015}, "got dict"),
         (len, "got builtin_function"),
         (pd.DataFrame, "got type"),
-        (np.timedelta64(1015), "got timedelta64"),
+        (np.timedelta64(1015, "s"), "got timedelta64"),
         (np.inf, "infinite"),
         (10**400, "infinite"),
     ],

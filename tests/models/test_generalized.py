@@ -176,3 +176,7 @@ def test_refit_keeps_the_options():
 def test_bad_requests_are_refused(formula, options, message):
     with pytest.raises(ValueError, match=message):
         rb.glm(formula, CARS, **options)
+
+
+def test_a_condition_as_the_response_is_named_as_itself():
+    assert "Models P(mpg > 20)\n" in repr(rb.glm("mpg > 20 ~ qsec", rb.load("mtcars")))

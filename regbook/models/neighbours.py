@@ -119,13 +119,17 @@ class Search:
             found = self.distinct.first_rows.take(lists.points[:, :k])
             sure = beyond_doubt(lists, queries, k)
 
-        rest = np.flatnonzero(~sure & (lists.horizon > 0))
-        points = lists.points[rest]
-        distances = distances_to(self.patches.coordinates, queries[rest], points)
-        order = distances.argsort(axis=1, kind="stable") + length * np.arange(len(rest))[:, None]
-        found[rest], sure[rest] = self.distinct.first_k(
-            k, queries[rest], points.take(order), distances.take(order), lists.horizon[rest]
-        )
+        # Settling ties takes many arrays. In small pieces, they reuse the same memory.
+        doubtful = np.flatnonzero(~sure & (lists.horizon > 0))
+        for piece in _blocks(len(doubtful), 4 * k):
+            rest = doubtful[piece]
+            some, points = queries[rest], lists.points[rest]
+            distances = distances_to(self.patches.coordinates, some, points)
+            order = distances.argsort(axis=1, kind="stable")
+            order += length * np.arange(len(rest))[:, None]
+            found[rest], sure[rest] = self.distinct.first_k(
+                k, some, points.take(order), distances.take(order), lists.horizon[rest]
+            )
         found[~sure] = self._by_tree(queries[~sure], k, min(k + 2, length))
         return found
 

@@ -4,7 +4,7 @@ import ast
 import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, Self
 
 import numpy as np
@@ -162,34 +162,33 @@ def _to_python(token: Token, place: int) -> str:
     return _PYTHON.get(token.text, token.text)
 
 
-def _evaluate(tree: ast.expr, columns: Mapping[str, Value], memory: dict[str, State]) -> Value:
-    def value(node: ast.expr) -> Value:
-        match node:
-            case ast.Name(name):
-                return columns[name]
-            case ast.Constant(constant):
-                return np.float64(constant) if isinstance(constant, float) else constant
-            case ast.UnaryOp(ast.Not(), operand):
-                return ~as_logical(value(operand))
-            case ast.UnaryOp(sign, operand) if type(sign) in _OPERATORS:
-                return _OPERATORS[type(sign)](as_number(value(operand)))
-            case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
-                return _OPERATORS[type(sign)](as_number(value(left)), as_number(value(right)))
-            case ast.BoolOp(sign, operands):
-                return reduce(_OPERATORS[type(sign)], (as_logical(value(v)) for v in operands))
-            case ast.Compare(left, [sign], [right]):
-                return _compare(_OPERATORS[type(sign)], value(left), value(right))
-            case ast.Call(ast.Name(name), arguments, keywords):
-                given = [value(argument) for argument in arguments]
-                named = {str(keyword.arg): value(keyword.value) for keyword in keywords}
-                if name in LEARNING_FUNCTIONS:
-                    state = memory.setdefault(ast.dump(node), {})
-                    return LEARNING_FUNCTIONS[name](state, *given, **named)
-                if name in FUNCTIONS:
-                    return FUNCTIONS[name](*given, **named)
-        raise TypeError("a formula does not know this syntax; compute it as a column of the data")
-
-    return value(tree)
+def _evaluate(node: ast.expr, columns: Mapping[str, Value], memory: dict[str, State]) -> Value:
+    # An inner function that called itself would keep the columns alive until a garbage collection.
+    value = partial(_evaluate, columns=columns, memory=memory)
+    match node:
+        case ast.Name(name):
+            return columns[name]
+        case ast.Constant(constant):
+            return np.float64(constant) if isinstance(constant, float) else constant
+        case ast.UnaryOp(ast.Not(), operand):
+            return ~as_logical(value(operand))
+        case ast.UnaryOp(sign, operand) if type(sign) in _OPERATORS:
+            return _OPERATORS[type(sign)](as_number(value(operand)))
+        case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
+            return _OPERATORS[type(sign)](as_number(value(left)), as_number(value(right)))
+        case ast.BoolOp(sign, operands):
+            return reduce(_OPERATORS[type(sign)], (as_logical(value(v)) for v in operands))
+        case ast.Compare(left, [sign], [right]):
+            return _compare(_OPERATORS[type(sign)], value(left), value(right))
+        case ast.Call(ast.Name(name), arguments, keywords):
+            given = [value(argument) for argument in arguments]
+            named = {str(keyword.arg): value(keyword.value) for keyword in keywords}
+            if name in LEARNING_FUNCTIONS:
+                state = memory.setdefault(ast.dump(node), {})
+                return LEARNING_FUNCTIONS[name](state, *given, **named)
+            if name in FUNCTIONS:
+                return FUNCTIONS[name](*given, **named)
+    raise TypeError("a formula does not know this syntax; compute it as a column of the data")
 
 
 def _compare(compare: Callable[..., Any], left: Value, right: Value) -> Value:

@@ -17,6 +17,8 @@ from regbook.formula.table import Table
 from regbook.formula.tokens import quote
 from regbook.formula.values import Value, as_number
 
+_ALL = slice(None)
+
 # The partial derivatives of each operator and function, one for each argument.
 _PARTIALS: dict[type | str, Callable[..., tuple]] = {
     ast.Add: lambda u, v: (1, 1),
@@ -71,12 +73,17 @@ class Curve:
 
     def jacobian(self, params: np.ndarray, rows: Rows) -> np.ndarray:
         """Return the book's h: a line for each row, and a derivative for each parameter."""
-        with np.errstate(all="ignore"):
-            slopes = self._slopes(self.expression.tree, self._scope(params, rows))
-        return np.array([slopes.get(name, 0) * np.ones(len(rows)) for name in self.names]).T
+        return np.array(self.with_slopes(params, rows)[1:]).T
 
-    def _scope(self, params: np.ndarray, rows: Rows) -> dict[str, Any]:
-        columns = {variable.label: _usable(value) for variable, value in rows.values.items()}
+    def with_slopes(self, params: np.ndarray, rows: Rows, block: slice = _ALL) -> list[np.ndarray]:
+        """Return g at each of a block of the rows, and then its derivative in each parameter."""
+        with np.errstate(all="ignore"):
+            value, slopes = self._chain(self.expression.tree, self._scope(params, rows, block))
+        columns = [value, *(slopes.get(name, 0.0) for name in self.names)]
+        return [np.broadcast_to(column, len(range(len(rows))[block])) for column in columns]
+
+    def _scope(self, params: np.ndarray, rows: Rows, block: slice = _ALL) -> dict[str, Any]:
+        columns = {v.label: _usable(value[block]) for v, value in rows.values.items()}
         return {"pi": np.float64(np.pi)} | columns | dict(zip(self.names, params, strict=True))
 
     def _value(self, node: ast.expr, scope: dict[str, Any]) -> np.ndarray:
@@ -88,40 +95,56 @@ class Curve:
             )
         return as_number(value)
 
-    def _slopes(self, node: ast.expr, scope: dict[str, Any]) -> dict[str, Any]:
-        """Apply the chain rule. The result leaves out the parameters that `node` does not use."""
+    def _chain(self, node: ast.expr, scope: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+        """Return a node's value and, by the chain rule, its slope in each parameter it uses."""
         rule: type | str
+        outer: ast.expr  # The node's own operation, on stand-ins for its parts.
         match node:
             case ast.Name(name) if name in self.names:
-                return {name: 1.0}
+                return scope[name], {name: 1.0}
             case ast.UnaryOp(sign, operand) if type(sign) in _PARTIALS:
-                rule, parts = type(sign), [operand]
+                rule, parts, outer = type(sign), [operand], ast.UnaryOp(sign, ast.Name("0"))
             case ast.BinOp(left, sign, right) if type(sign) in _PARTIALS:
                 rule, parts = type(sign), [left, right]
+                outer = ast.BinOp(ast.Name("0"), sign, ast.Name("1"))
             case ast.Call(ast.Name(name), parts, []) if name in _PARTIALS:
                 rule = name
+                outer = ast.Call(node.func, [ast.Name(str(i)) for i in range(len(parts))], [])
             case ast.Compare() | ast.BoolOp() | ast.UnaryOp():  # True or false: flat in between.
-                return {}
+                return self._value(node, scope), {}
             case _:
-                return self._require_constant(node)
-        inner = [self._slopes(part, scope) for part in parts]
+                self._require_constant(node)
+                return self._value(node, scope), {}
+        inner = [self._chain(part, scope) for part in parts]
+        arguments = {str(i): argument for i, (argument, _) in enumerate(inner)}
+        value = self._value(outer, arguments)
         slopes: dict[str, Any] = {}
-        if any(inner):
-            partials = _PARTIALS[rule](*(self._value(part, scope) for part in parts))
-            for partial, of_part in zip(partials, inner, strict=False):
+        if any(of_part for _, of_part in inner):
+            partials = _PARTIALS[rule](*arguments.values())
+            for partial, (_, of_part) in zip(partials, inner, strict=False):
                 for name, slope in of_part.items():
-                    flat = (partial == 0) | (slope == 0)  # Here 0 times infinity is 0.
-                    slopes[name] = slopes.get(name, 0) + np.where(flat, 0, partial * slope)
-        return slopes
+                    term = _times(partial, slope)
+                    slopes[name] = slopes[name] + term if name in slopes else term
+        return value, slopes
 
-    def _require_constant(self, node: ast.expr) -> dict[str, Any]:
+    def _require_constant(self, node: ast.expr) -> None:
         if any(isinstance(part, ast.Name) and part.id in self.names for part in ast.walk(node)):
             smooth = ", ".join(name for name in _PARTIALS if isinstance(name, str))
             raise ValueError(
                 f"In {self.text!r}, a parameter stands where it has no derivative. Use it only in "
                 f"arithmetic, or as an unnamed argument of: {smooth}."
             )
-        return {}
+
+
+def _times(partial: Any, slope: Any) -> Any:
+    """Multiply, taking 0 times infinity as 0."""
+    for one, other in (partial, slope), (slope, partial):
+        if np.ndim(one) == 0 and one == 1:
+            return np.asarray(other, float)
+    product = partial * slope
+    if np.isnan(product).any():
+        return np.where((partial == 0) | (slope == 0), 0.0, product)
+    return product
 
 
 def _usable(value: Value) -> Value:

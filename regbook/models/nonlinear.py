@@ -1,6 +1,7 @@
 """Nonlinear least squares."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ __all__ = ["nls"]
 
 _MOST_TRIALS = 1000
 _FAR = 1e100
+_BLOCK = 2**15  # Rows at a time: few enough for the working arrays to stay in the cache.
 
 
 def nls(
@@ -53,24 +55,37 @@ class NonlinearFit(CoefficientFit):
         y = design.y.to_numpy()
         root = np.ones(len(y)) if design.weights is None else np.sqrt(design.weights)
 
-        def misses(params: np.ndarray) -> np.ndarray:
-            # Where g is undefined, a huge miss turns the search back.
-            miss = np.clip(curve.at(params, design) - y, -_FAR, _FAR)
-            return root * np.nan_to_num(miss, nan=_FAR)
+        def of_block(params: np.ndarray, block: slice) -> np.ndarray:
+            value, *slopes = curve.with_slopes(params, design, block)
+            columns = [*slopes, value - y[block]]
+            if design.weights is not None:
+                columns = [root[block] * column for column in columns]
+            return triangle(*columns)
 
-        def slopes(params: np.ndarray) -> np.ndarray:
-            return root[:, None] * curve.jacobian(params, design)
+        @lru_cache(maxsize=2)
+        def condensed(*params: float) -> np.ndarray:
+            """The slopes and the misses as a triangle, which gives the search the same steps."""
+            blocks = (slice(start, start + _BLOCK) for start in range(0, len(y), _BLOCK))
+            r = triangle(np.vstack([of_block(np.array(params), block) for block in blocks]))
+            if not np.isfinite(r).all():  # Where g is undefined, a huge miss turns the search back.
+                r[:] = _FAR
+            return r
 
         limits = {"ftol": 1e-13, "xtol": 1e-15, "gtol": 1e-15, "max_nfev": _MOST_TRIALS}
         with np.errstate(all="ignore"):
             self.library = found = optimize.least_squares(
-                misses, curve.start, slopes, method="lm", x_scale="jac", **limits
+                lambda params: condensed(*params)[:, -1],
+                curve.start,
+                lambda params: condensed(*params)[:, :-1],
+                method="lm",
+                x_scale="jac",
+                **limits,
             )
         params = pd.Series(found.x, curve.names)
         unscaled_cov = _at_minimum(params, found.jac, found.fun, root * y)
         self.ssr = float(found.fun @ found.fun)
         self.scale = self.ssr / self.df_resid
-        self.jacobian = pd.DataFrame(found.jac / root[:, None], design.index, curve.names)
+        self.jacobian = pd.DataFrame(curve.jacobian(found.x, design), design.index, curve.names)
         super().__init__(design, params, self.scale * unscaled_cov, self.df_resid)
 
     @property
@@ -92,8 +107,7 @@ def _require_start(curve: Curve, design: Design) -> None:
             f"A fit needs more complete rows than parameters; got {rows:,} against {width}."
         )
     require_memory(48 * rows * width, f"A fit to {rows:,} rows", "Use a sample of them.")
-    slopes = curve.jacobian(curve.start, design)
-    broken = ~(np.isfinite(curve.at(curve.start, design)) & np.isfinite(slopes).all(axis=1))
+    broken = ~np.isfinite(curve.with_slopes(curve.start, design)).all(axis=0)
     if broken.any():
         raise ValueError(
             f"At this start, the formula or its slope is infinite or undefined in row "

@@ -59,6 +59,14 @@ def test_units_do_not_matter(first, second):
     assert_allclose(fit.tvalues, rb.nls(DECAY, CARS, start=START).tvalues, rtol=1e-6)
 
 
+def test_blocks_of_rows_give_the_same_fit(monkeypatch):
+    formula = "mpg ~ a * exp(b * (wt - mean(wt))) + (factor(cyl) == 4)"
+    whole = rb.nls(formula, CARS, start=START, weights="hp")
+    monkeypatch.setattr(nonlinear, "_BLOCK", 5)
+    fit = rb.nls(formula, CARS, start=START, weights="hp")
+    assert_allclose([fit.params, fit.bse], [whole.params, whole.bse], rtol=1e-6)
+
+
 def test_data_without_noise_are_fitted():
     fit = rb.nls(DECAY, CARS.assign(mpg=50 * np.exp(-CARS.wt / 4)), start=START)
     assert_allclose(fit.params, [50, -0.25])

@@ -113,13 +113,17 @@ class _Cart(Grower):
     def __init__(self, design: Design, cp: float, *limits: Any) -> None:
         super().__init__(design, *limits)
         self.charge = _checked_cp(cp, 0) * self.leaf(np.arange(len(design))).risk
+        self.ceilings = {0: math.inf}
         self.factors = np.flatnonzero(self.is_factor).tolist()
         self.tallies = Tallies(self.numeric) if suits_tallies(self.numeric, self.classes) else None
         self.needs_order = self.tallies is None
 
+    def may_pay(self, number: int, node: Node) -> bool:
+        """Stop where `_appraise` is sure to: each split on the way down uses up one charge."""
+        self.ceilings[number] = min(node.risk, self.ceilings[number // 2] - self.charge)
+        return self.ceilings[number] > self.charge
+
     def choose(self, node: Node, rows: np.ndarray, order: np.ndarray) -> Split | None:
-        if node.risk <= self.charge:  # No split below here could pay for itself.
-            return None
         target, gains, subsets = self.target(node, rows), np.zeros(len(self.x)), {}
         gains[~self.is_factor], around_best = self._cuts(rows, order, target)
         for j in self.factors:
@@ -137,16 +141,18 @@ class _Cart(Grower):
         self, rows: np.ndarray, order: np.ndarray, target: Target
     ) -> tuple[np.ndarray, Callable[[int], np.ndarray]]:
         """Each numeric predictor's best gain, and a way to find the two values around its cut."""
-        if tallies := self.tallies:
+        if (tallies := self.tallies) and 2 * len(rows) >= tallies.width:
             scores, sizes = tallies.score(rows, target, self.min_leaf)
             return scores.max(axis=1), lambda j: tallies.around_best(j, scores, sizes)
+        if tallies:  # With far fewer rows than cells, it is quicker to sort them.
+            order = rows[self.numeric.take(rows, axis=1).argsort(axis=1)]
         gains, below = best_cuts(self.numeric, order, target, self.min_leaf)
         return gains, lambda j: self.numeric[j, order[j, below[j] - 1 : below[j] + 1]]
 
     def _lower_mean_first(self, split: Split, rows: np.ndarray) -> Split:
         """Put first the child with the lower mean response or class code, as rpart does."""
         y = self.y.take(rows)
-        first = y[split.goes_first(self.x[split.column].take(rows))]
+        first = y.compress(split.goes_first(self.x[split.column].take(rows)))
         if first.sum() / len(first) < y.sum() / len(y):
             return split
         if not split.first:

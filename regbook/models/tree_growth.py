@@ -42,8 +42,9 @@ def visits(nodes: Nodes, x: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
         rows = waiting.pop(number)
         yield number, rows
         if node.split:
-            first = node.split.goes_first(x[node.split.column, rows])
-            waiting[2 * number], waiting[2 * number + 1] = rows[first], rows[~first]
+            first = node.split.goes_first(x[node.split.column].take(rows))
+            waiting[2 * number] = rows.compress(first)
+            waiting[2 * number + 1] = rows.compress(~first)
 
 
 class Grower:
@@ -71,6 +72,10 @@ class Grower:
         """Return the node's split, if any. `order` sorts its rows by each numeric predictor."""
         raise NotImplementedError
 
+    def may_pay(self, number: int, node: Node) -> bool:
+        """Say whether a split of this node could be of any use."""
+        return node.risk > 0
+
     def grow(self) -> Nodes:
         """Grow the tree. Each predictor is sorted once, and the children inherit its order."""
         nodes: Nodes = {}
@@ -81,7 +86,11 @@ class Grower:
             number, rows, order = waiting.pop()
             node = nodes[number] = self.leaf(rows)
             may_split = node.size >= self.min_split and number < 2**self.max_depth
-            if may_split and node.risk and (split := self.choose(node, rows, order)):
+            if (
+                may_split
+                and self.may_pay(number, node)
+                and (split := self.choose(node, rows, order))
+            ):
                 nodes[number] = Node(node.size, node.value, node.risk, split)
                 first = split.goes_first(self.x[split.column].take(rows))
                 orders = [order, order]

@@ -113,6 +113,14 @@ def test_tallying_and_sorting_grow_the_same_tree(seed, classes, min_leaf):
     assert suits_tallies(data[["a", "b", "c"]].to_numpy().T, classes)
 
 
+@pytest.mark.parametrize("classes", [0, 4])
+def test_long_tallies_give_way_to_sorting_in_small_nodes(classes):
+    data = sample(0, classes, n=3000).assign(a=lambda d: (10 * d.a).round())
+    assert_same_by_sorting("y ~ .", data, min_leaf=5)
+    assert data.a.nunique() > 32
+    assert suits_tallies(data[["a", "b"]].to_numpy().T, classes)
+
+
 def test_a_tie_goes_to_the_earlier_predictor():
     data = sample(0).assign(twin=lambda d: -3 * d.a)
     assert set(rb.tree("y ~ twin + a", data).splits.predictor) == {"twin"}

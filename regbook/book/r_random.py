@@ -21,7 +21,7 @@ class RRandom:
     It repeats the book's seeded splits and starting weights. Today's R samples differently, unless
     told `RNGkind(sample.kind = "Rounding")`. For work of your own, use `numpy.random.default_rng`.
 
-    >>> RRandom(9999).sample(1015, 3) + 1    # R counts from 1
+    >>> RRandom(9999).sample(1015, 3) + 1  # R counts from 1
     array([874, 670, 811])
     """
 

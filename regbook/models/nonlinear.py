@@ -44,7 +44,8 @@ def nls(
 class NonlinearFit(CoefficientFit):
     """A nonlinear least-squares fit. `ssr` is its residual sum of squares and `scale` is s².
 
-    `jacobian` holds the derivatives of g at the estimates, and `library` is SciPy's own result.
+    `jacobian` holds the derivatives of g at the estimates, and `library` is SciPy's result for the
+    same problem condensed to a few rows.
     """
 
     title = "Nonlinear least squares"

@@ -1,6 +1,7 @@
 """A nonlinear regression function, g(t, b), and its exact derivatives in b (Section 4.5.1)."""
 
 import ast
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from numbers import Real
@@ -33,7 +34,7 @@ _PARTIALS: dict[type | str, Callable[..., tuple]] = {
     "cos": lambda u: (-np.sin(u),),
     "exp": lambda u: (np.exp(u),),
     "ifelse": lambda test, yes, no: (0, test != 0, test == 0),
-    "log": lambda u, v=np.e: (1 / (u * np.log(v)), -np.log(u) / (v * np.log(v) ** 2)),
+    "log": lambda u, v=math.e: (1 / (u * np.log(v)), -np.log(u) / (v * np.log(v) ** 2)),
     "log10": lambda u: (1 / (u * np.log(10)),),
     "log1p": lambda u: (1 / (1 + u),),
     "log2": lambda u: (1 / (u * np.log(2)),),

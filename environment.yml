@@ -26,7 +26,7 @@ dependencies:
   - rdata>=1.0
   - requests>=2.32
   - scikit-learn>=1.9
-  - scipy>=1.15
+  - scipy>=1.15.3
   - snowballstemmer>=2.2
   - sphinx>=8.1
   - statsmodels>=0.15

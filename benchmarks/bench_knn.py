@@ -11,7 +11,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsRegressor, NearestNeighbors
 
 import regbook as rb
-from regbook.models.smoothers import Estimator
+from regbook.models.neighbours.smoothers import Estimator
 
 K = 50
 

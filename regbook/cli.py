@@ -68,7 +68,7 @@ def _declare_lab(command: ArgumentParser) -> None:
 
 
 def _lab(arguments: Namespace) -> int:
-    from regbook.book.lab import lab
+    from regbook.commands.lab import lab
 
     return lab(arguments.folder, arguments.solutions, arguments.for_jupyter)
 
@@ -84,7 +84,7 @@ def _declare_fetch(command: ArgumentParser) -> None:
 
 
 def _fetch(arguments: Namespace) -> int:
-    from regbook.datastore.fetch import fetch
+    from regbook.commands.fetch import fetch
 
     return fetch(arguments.source)
 
@@ -110,7 +110,7 @@ def _declare_verify(command: ArgumentParser) -> None:
 
 
 def _verify(arguments: Namespace) -> int:
-    from regbook.book.verify import verify
+    from regbook.commands.verify import verify
 
     cell_seconds = require_whole("--timeout", arguments.timeout)
     return verify(arguments.chapters, arguments.notebooks, cell_seconds)
@@ -129,7 +129,7 @@ def _declare_lecture(command: ArgumentParser) -> None:
 
 
 def _lecture(arguments: Namespace) -> int:
-    from regbook.classroom.lecture import lecture
+    from regbook.commands.lecture import lecture
 
     port = require_whole("--port", arguments.port, 1, 65535)
     return lecture(arguments.notebook, port, not arguments.no_browser)
@@ -148,7 +148,7 @@ def _declare_site(command: ArgumentParser) -> None:
 
 
 def _site(arguments: Namespace) -> int:
-    from regbook.classroom.site import build_site
+    from regbook.commands.site import build_site
 
     print(f"Open {build_site(arguments.folder, arguments.solutions)}")
     return 0

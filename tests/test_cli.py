@@ -47,22 +47,22 @@ def test_no_command_shows_the_help(capsys):
     ],
 )
 def test_lab_passes_other_options_on(arguments_of, line, folder, solutions, for_jupyter):
-    assert arguments_of("regbook.book.lab.lab", line) == (Path(folder), solutions, for_jupyter)
+    assert arguments_of("regbook.commands.lab.lab", line) == (Path(folder), solutions, for_jupyter)
 
 
 @pytest.mark.parametrize(("line", "source"), [("fetch", None), ("fetch --from usb", Path("usb"))])
 def test_fetch_takes_a_folder(arguments_of, line, source):
-    assert arguments_of("regbook.datastore.fetch.fetch", line) == (source,)
+    assert arguments_of("regbook.commands.fetch.fetch", line) == (source,)
 
 
 def test_site_says_what_to_open(monkeypatch, capsys):
-    monkeypatch.setattr("regbook.classroom.site.build_site", lambda *given: given)
+    monkeypatch.setattr("regbook.commands.site.build_site", lambda *given: given)
     assert main(["site", "web", "--solutions"]) == 0
     assert capsys.readouterr().out == f"Open {Path('web'), True}\n"
 
 
 def test_verify_runs_the_shipped_notebooks(arguments_of):
-    arguments = arguments_of("regbook.book.verify.verify", "verify 1 a --timeout 5")
+    arguments = arguments_of("regbook.commands.verify.verify", "verify 1 a --timeout 5")
     assert arguments == (["1", "a"], NOTEBOOKS, 5)
 
 
@@ -71,7 +71,7 @@ def test_verify_runs_the_shipped_notebooks(arguments_of):
     [("lecture 8", ("8", 8866, True)), ("lecture a --no-browser --port 9000", ("a", 9000, False))],
 )
 def test_lecture_takes_a_chapter(arguments_of, line, expected):
-    assert arguments_of("regbook.classroom.lecture.lecture", line) == expected
+    assert arguments_of("regbook.commands.lecture.lecture", line) == expected
 
 
 @pytest.mark.parametrize(

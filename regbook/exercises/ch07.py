@@ -6,7 +6,7 @@ import numpy as np
 
 import regbook as rb
 from regbook.exercises.trials import Trial
-from regbook.models.coefficients import CoefficientFit
+from regbook.models.base.coefficients import CoefficientFit
 
 # The singles, the differences, and how many of them are linearly independent.
 _REQUESTS: list[tuple[list[str], list[tuple[str, str]], int]] = [

@@ -10,7 +10,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 import regbook as rb
 from regbook.exercises.trials import Trial
-from regbook.models.tree_fit import TreeFit
+from regbook.models.trees.tree_fit import TreeFit
 
 
 def _spine_class(spine_class: Callable) -> Iterator[Trial]:

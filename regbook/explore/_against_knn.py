@@ -5,10 +5,10 @@ import numpy as np
 from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import whole
 from regbook.explore._engine import Explorer, Values
-from regbook.models.diagnostics import means, observed, plain_design
-from regbook.models.distances import require_count
-from regbook.models.fit import Fit, dropped_note
-from regbook.models.knn import KnnFit
+from regbook.models.assessment.diagnostics import means, observed, plain_design
+from regbook.models.base.fit import Fit, dropped_note
+from regbook.models.neighbours.distances import require_count
+from regbook.models.neighbours.knn import KnnFit
 from regbook.plot._diagnostics import GUIDE, draw_agreement
 from regbook.plot._style import BLUE, GREY, RED, draw_points, label_axes
 

@@ -11,9 +11,9 @@ from regbook.arguments import require_whole
 from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import stepped
 from regbook.explore._engine import Explorer, Values
-from regbook.models.chunk_averaging import CoefficientAverage, chunk_average
-from regbook.models.fit import Fit, dropped_note
-from regbook.models.linear import lm
+from regbook.models.base.fit import Fit, dropped_note
+from regbook.models.big.chunk_average import CoefficientAverage, chunk_average
+from regbook.models.regression.linear import lm
 from regbook.plot._style import BLUE, GREY, RED, label_axes
 from regbook.progress import progress
 from regbook.text import literal

@@ -8,10 +8,10 @@ from regbook.explore._controls import whole
 from regbook.explore._engine import Explorer, Values
 from regbook.explore._error_curves import ErrorCurves
 from regbook.formula import design
-from regbook.models.components import pca
-from regbook.models.fit import dropped_note
-from regbook.models.least_squares import COLLINEAR
-from regbook.models.nested import nested_errors
+from regbook.models.base.fit import dropped_note
+from regbook.models.base.least_squares import COLLINEAR
+from regbook.models.selection.errors_by_size import nested_errors
+from regbook.models.selection.pca import pca
 from regbook.plot._style import BLUE, GREY, label_axes
 from regbook.text import literal
 

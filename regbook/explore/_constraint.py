@@ -9,10 +9,10 @@ from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import real
 from regbook.explore._engine import Explorer, Values
 from regbook.formula import design
-from regbook.models.fit import dropped_note
-from regbook.models.lasso import LassoPath
-from regbook.models.linear import LinearFit
-from regbook.models.ridge import RidgeTrace
+from regbook.models.base.fit import dropped_note
+from regbook.models.regression.linear import LinearFit
+from regbook.models.shrinkage.lasso import LassoPath
+from regbook.models.shrinkage.ridge import RidgeTrace
 from regbook.plot._style import BLUE, GREY, RED, label_axes
 
 __all__ = ["constraint"]

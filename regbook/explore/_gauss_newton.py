@@ -14,10 +14,10 @@ from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import choice, real, whole
 from regbook.explore._engine import Explorer, Values
 from regbook.formula import Design
-from regbook.models.curves import Curve
-from regbook.models.fit import dropped_note
-from regbook.models.least_squares import solve, triangle
-from regbook.models.nonlinear import NonlinearFit
+from regbook.models.base.fit import dropped_note
+from regbook.models.base.least_squares import solve, triangle
+from regbook.models.regression.curves import Curve
+from regbook.models.regression.nonlinear import NonlinearFit
 from regbook.plot._style import BLUE, GREY, RED, draw_points, label_axes
 
 __all__ = ["gauss_newton"]

@@ -8,9 +8,9 @@ import pandas as pd
 from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import stepped
 from regbook.explore._engine import Explorer, Values
-from regbook.models.fit import dropped_note
-from regbook.models.influence import Influence
-from regbook.models.linear import LinearFit
+from regbook.models.assessment.influence import Influence
+from regbook.models.base.fit import dropped_note
+from regbook.models.regression.linear import LinearFit
 from regbook.plot._influence import draw_influence
 from regbook.plot._style import GREY, RED
 from regbook.progress import progress

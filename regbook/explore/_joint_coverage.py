@@ -9,9 +9,9 @@ from regbook.arguments import require_whole
 from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import choice, whole
 from regbook.explore._engine import Explorer, Values
-from regbook.models.coefficients import CoefficientFit
-from regbook.models.fit import dropped_note
-from regbook.models.simultaneous import joint_multiplier, simultaneous_intervals
+from regbook.models.base.coefficients import CoefficientFit
+from regbook.models.base.fit import dropped_note
+from regbook.models.inference.simultaneous import joint_multiplier, simultaneous_intervals
 from regbook.plot._style import BLUE, GREEN, GREY, RED, label_axes
 
 __all__ = ["joint_coverage"]

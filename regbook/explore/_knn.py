@@ -10,10 +10,10 @@ from regbook.explore._engine import Explorer, Values
 from regbook.explore._error_curves import ErrorCurves
 from regbook.formula import Design, design
 from regbook.formula.table import Table
-from regbook.models.choose_k import ChoiceOfK
-from regbook.models.distances import require_count
-from regbook.models.fit import dropped_note
-from regbook.models.knn import KnnFit
+from regbook.models.base.fit import dropped_note
+from regbook.models.neighbours.choose_k import ChoiceOfK
+from regbook.models.neighbours.distances import require_count
+from regbook.models.neighbours.knn import KnnFit
 from regbook.plot._style import PALETTE, draw_points, label_axes
 from regbook.text import literal, probability_of
 

@@ -9,7 +9,7 @@ from regbook.explore._controls import whole
 from regbook.explore._engine import Explorer, Values
 from regbook.explore._sampling import at_most
 from regbook.formula import design
-from regbook.models.knn import KnnFit
+from regbook.models.neighbours.knn import KnnFit
 from regbook.plot._style import BLUE, GREY, RED, draw_points, label_axes
 
 __all__ = ["local_linear"]

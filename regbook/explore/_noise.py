@@ -10,9 +10,9 @@ from regbook.explore._controls import choice, stepped
 from regbook.explore._engine import Explorer, Values
 from regbook.formula import Design, design
 from regbook.formula.limits import require_memory
-from regbook.models.fit import dropped_note
-from regbook.models.lasso import LassoPath
-from regbook.models.tree import PrunedTree, fit_tree
+from regbook.models.base.fit import dropped_note
+from regbook.models.shrinkage.lasso import LassoPath
+from regbook.models.trees.cart import PrunedTree, fit_tree
 from regbook.plot._style import BLUE, RED, label_axes
 from regbook.progress import progress
 from regbook.text import literal

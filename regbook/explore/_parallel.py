@@ -8,8 +8,8 @@ from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import choice, whole
 from regbook.explore._engine import Explorer, Values
 from regbook.formula.table import as_frame
-from regbook.models.fit import rows_note
-from regbook.models.typical import Density, measurements
+from regbook.models.base.fit import rows_note
+from regbook.models.neighbours.typical_rows import Density, measurements
 from regbook.plot._parallel import (
     STANDARD_UNITS,
     by_rank,

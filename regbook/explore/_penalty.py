@@ -11,10 +11,10 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import logarithmic
 from regbook.explore._engine import Explorer, Values
-from regbook.models.fit import dropped_note
-from regbook.models.lasso import lasso_path
-from regbook.models.penalised import Path, PenaltyChoice, require_penalties
-from regbook.models.ridge import ridge_trace
+from regbook.models.base.fit import dropped_note
+from regbook.models.shrinkage.lasso import lasso_path
+from regbook.models.shrinkage.penalty_path import PenaltyChoice, PenaltyPath, require_penalties
+from regbook.models.shrinkage.ridge import ridge_trace
 from regbook.plot._shrinkage import PER_SD, draw_slopes, penalty_errors, prominent, slopes_at
 from regbook.plot._style import GREEN, GREY, PALETTE, label_axes
 from regbook.text import literal
@@ -79,7 +79,7 @@ def lasso(
 
 
 def _explorer(
-    path: Path,
+    path: PenaltyPath,
     span: tuple[float, float],
     start: float,
     folds: int | None,

@@ -10,8 +10,8 @@ from regbook.explore._controls import whole
 from regbook.explore._engine import Explorer, Values
 from regbook.explore._error_curves import ErrorCurves
 from regbook.formula import design
-from regbook.models.fit import dropped_note
-from regbook.models.nested import nested_errors
+from regbook.models.base.fit import dropped_note
+from regbook.models.selection.errors_by_size import nested_errors
 from regbook.plot._style import BLUE, draw_points, label_axes
 
 __all__ = ["polynomial"]

@@ -7,9 +7,9 @@ from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import stepped
 from regbook.explore._engine import Explorer, Values
 from regbook.formula import design
-from regbook.models.fit import dropped_note
-from regbook.models.linear import LinearFit
-from regbook.models.quantile import quantile_path
+from regbook.models.base.fit import dropped_note
+from regbook.models.regression.linear import LinearFit
+from regbook.models.regression.quantile import quantile_path
 from regbook.plot._style import BLUE, RED, draw_points, label_axes
 
 __all__ = ["quantile"]

@@ -10,13 +10,13 @@ from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import choice, whole
 from regbook.explore._engine import Explorer, Values
 from regbook.formula import Design, Rows, design
-from regbook.models.discriminant import DiscriminantFit
-from regbook.models.distances import as_points
-from regbook.models.fit import dropped_note
-from regbook.models.knn import KnnFit
-from regbook.models.multinomial_logit import MultinomialFit
-from regbook.models.one_against_rest import OneVsAllFit
-from regbook.models.pairwise import AllVsAllFit
+from regbook.models.base.fit import dropped_note
+from regbook.models.classification.all_vs_all import AllVsAllFit
+from regbook.models.classification.lda import DiscriminantFit
+from regbook.models.classification.multinomial import MultinomialFit
+from regbook.models.classification.one_vs_all import OneVsAllFit
+from regbook.models.neighbours.distances import as_points
+from regbook.models.neighbours.knn import KnnFit
 from regbook.plot._regions import Plane
 from regbook.plot._style import GREY, label_axes
 from regbook.progress import progress

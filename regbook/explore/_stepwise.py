@@ -9,8 +9,8 @@ from matplotlib.ticker import MaxNLocator
 from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import whole
 from regbook.explore._engine import Explorer, Values
-from regbook.models.fit import dropped_note
-from regbook.models.stepwise import NO_MOVE, Stepwise
+from regbook.models.base.fit import dropped_note
+from regbook.models.selection.stepwise import NO_MOVE, Stepwise
 from regbook.plot._style import BLUE, GREY, ORANGE, RED, label_axes
 from regbook.text import literal
 

@@ -10,9 +10,9 @@ from regbook.arguments import require_share
 from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import real
 from regbook.explore._engine import Explorer, Values
-from regbook.models.fit import Fit, rows_note
-from regbook.models.priors import reweight
-from regbook.models.scoring import Roc
+from regbook.models.assessment.scoring import Roc
+from regbook.models.base.fit import Fit, rows_note
+from regbook.models.base.priors import reweight
 from regbook.plot._roc import draw_roc
 from regbook.plot._style import ORANGE, RED, SKY, label_axes
 from regbook.text import probability_of

@@ -12,9 +12,9 @@ from regbook.arguments import require_share
 from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import logarithmic, require_reachable
 from regbook.explore._engine import Explorer, Values
-from regbook.models.choose_cp import ChoiceOfCp, choose_cp
-from regbook.models.fit import dropped_note
-from regbook.models.tree import survives
+from regbook.models.base.fit import dropped_note
+from regbook.models.trees.cart import survives
+from regbook.models.trees.choose_cp import ChoiceOfCp, choose_cp
 from regbook.plot._partition import Partition, spans_plane
 from regbook.plot._style import GREEN, GREY, RED, label_axes
 from regbook.plot._tree import FlowChart, draw_arrowheads

@@ -1,1 +1,1 @@
-"""Statistical methods, one a file. They compute and never draw."""
+"""Statistical methods, with a folder for each topic of the book. They compute and never draw."""

@@ -5,7 +5,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from regbook.models.components import Components
+from regbook.models.selection.pca import Components
 from regbook.plot._style import RED, axes_or_new, label_axes
 
 __all__ = ["scree"]

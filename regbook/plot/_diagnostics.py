@@ -8,11 +8,17 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from regbook.arguments import require_choice
-from regbook.models import diagnostics
-from regbook.models.diagnostics import mean_label, means, observed, plain_columns, yardstick
-from regbook.models.fit import Fit, dropped_note, rows_note
-from regbook.models.linear import LinearFit
-from regbook.models.lowess import smooth
+from regbook.models.assessment import diagnostics
+from regbook.models.assessment.diagnostics import (
+    mean_label,
+    means,
+    observed,
+    plain_columns,
+    yardstick,
+)
+from regbook.models.assessment.lowess import smooth
+from regbook.models.base.fit import Fit, dropped_note, rows_note
+from regbook.models.regression.linear import LinearFit
 from regbook.plot._parallel import describe_lines, parallel_coordinates, standardised
 from regbook.plot._style import BLUE, RED, axes_or_new, draw_points, label_axes
 from regbook.text import literal

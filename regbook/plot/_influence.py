@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from regbook.models.fit import dropped_note
-from regbook.models.influence import Influence
+from regbook.models.assessment.influence import Influence
+from regbook.models.base.fit import dropped_note
 from regbook.plot._style import axes_or_new, draw_points, label_axes
 
 __all__ = ["influence"]

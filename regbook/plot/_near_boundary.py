@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from regbook.arguments import require_share
-from regbook.models.diagnostics import mean_label, means, observed, plain_columns
-from regbook.models.fit import Fit, dropped_note
+from regbook.models.assessment.diagnostics import mean_label, means, observed, plain_columns
+from regbook.models.base.fit import Fit, dropped_note
 from regbook.plot._style import BLUE, RED, axes_or_new, draw_points, label_axes
 from regbook.text import literal
 

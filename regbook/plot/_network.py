@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from regbook.models.network import NetworkFit
+from regbook.models.classification.network import NetworkFit
 from regbook.plot._style import BLUE, GREY, RED, axes_or_new
 from regbook.text import literal
 

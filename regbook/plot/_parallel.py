@@ -10,8 +10,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 
 from regbook.formula.table import as_frame
-from regbook.models.fit import rows_note
-from regbook.models.typical import measurements, typical_rows
+from regbook.models.base.fit import rows_note
+from regbook.models.neighbours.typical_rows import measurements, typical_rows
 from regbook.plot._style import BLUE, PALETTE, axes_or_new, label_axes
 from regbook.text import literal
 

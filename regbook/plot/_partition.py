@@ -10,7 +10,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import Normalize
 
 from regbook.formula import Design
-from regbook.models.tree_fit import TreeFit
+from regbook.models.trees.tree_fit import TreeFit
 from regbook.plot._regions import Plane, class_colours
 from regbook.plot._style import axes_or_new, draw_points, label_axes
 from regbook.text import literal

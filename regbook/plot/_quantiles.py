@@ -8,8 +8,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from regbook.formula import design
-from regbook.models.fit import dropped_note
-from regbook.models.quantile import quantile_path
+from regbook.models.base.fit import dropped_note
+from regbook.models.regression.quantile import quantile_path
 from regbook.plot._style import axes_or_new, draw_points, label_axes
 
 __all__ = ["quantile_lines"]

@@ -12,7 +12,7 @@ from matplotlib.image import AxesImage
 from regbook.formula import Design, design
 from regbook.formula.columns import read_column
 from regbook.formula.table import Table
-from regbook.models.fit import Fit
+from regbook.models.base.fit import Fit
 from regbook.plot._style import PALETTE, axes_or_new, draw_points
 from regbook.text import literal
 

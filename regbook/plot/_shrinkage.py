@@ -10,8 +10,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from regbook.models.lasso import LassoPath
-from regbook.models.penalised import Path, PenaltyChoice
+from regbook.models.shrinkage.lasso import LassoPath
+from regbook.models.shrinkage.penalty_path import PenaltyChoice, PenaltyPath
 from regbook.plot._style import BLUE, GREY, PALETTE, RED, axes_or_new, label_axes
 from regbook.text import literal
 
@@ -22,7 +22,7 @@ PER_SD = "slope per standard deviation"
 
 
 def coefficient_path(
-    path: Path,
+    path: PenaltyPath,
     *,
     standardised: bool = False,
     log: bool = False,
@@ -34,7 +34,7 @@ def coefficient_path(
     Slopes are in the data's units, or per standard deviation if `standardised`. With `log`, λ has
     a logarithmic axis. The seven predictors that stand out most are named; the rest are grey.
     """
-    _require(path, Path, "rb.ridge_trace(), rb.lasso_path() or rb.elastic_net()")
+    _require(path, PenaltyPath, "rb.ridge_trace(), rb.lasso_path() or rb.elastic_net()")
     if log and not path.lambdas.any():
         raise ValueError("This path has only λ = 0, which no logarithm can show. Use log=False.")
     ax = axes_or_new(ax)
@@ -88,7 +88,7 @@ def mallows_cp(path: LassoPath, *, ax: Axes | None = None, **style: Any) -> Axes
     return ax
 
 
-def slopes_at(path: Path, penalties: np.ndarray) -> pd.DataFrame:
+def slopes_at(path: PenaltyPath, penalties: np.ndarray) -> pd.DataFrame:
     """Return a row of slopes for each penalty."""
     return pd.DataFrame(path.coefficients(penalties)[:, 1:], penalties, path.params.columns)
 

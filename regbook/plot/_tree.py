@@ -10,7 +10,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
 
 from regbook.arguments import require_whole
-from regbook.models.tree_fit import TreeFit
+from regbook.models.trees.tree_fit import TreeFit
 from regbook.plot._partition import leaf_colours, require_tree
 from regbook.plot._style import GREY, axes_or_new
 from regbook.text import literal

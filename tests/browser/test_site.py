@@ -8,7 +8,7 @@ import pytest
 from bs4 import BeautifulSoup, SoupStrainer
 from playwright.sync_api import expect
 
-from regbook.classroom.site import build_site
+from regbook.commands.site import build_site
 
 CHAPTER = "notebooks/08-shrinkage.html"
 TYPESET = "new Promise((done) => MathJax.Hub.Register.StartupHook('End', () => done()))"

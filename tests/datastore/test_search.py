@@ -7,8 +7,8 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import regbook as rb
+from regbook.commands.fetch import fetch
 from regbook.datastore import cache, search
-from regbook.datastore.fetch import fetch
 from regbook.datastore.search import MissingDataError
 
 

@@ -1,1 +1,0 @@
-"""Working on a table a part at a time, with Dask."""

@@ -1,1 +1,0 @@
-"""The notebooks in other forms, for teaching."""

@@ -1,0 +1,1 @@
+"""What the `regbook` command does: lab, fetch, verify, lecture and site."""

@@ -1,0 +1,1 @@
+"""How well a model fits and predicts (Chapters 1, 5 and 6)."""

@@ -1,0 +1,64 @@
+"""How much each row moves a fit, without refitting."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regbook.models.assessment.diagnostics import working
+from regbook.models.base.fit import rows_note
+from regbook.models.base.summary import Summarised, Summary
+from regbook.models.inference.sandwich import linearised, orthonormal
+
+__all__ = ["influence"]
+
+
+def influence(fit: Any) -> "Influence":
+    """Find what deleting each row would do to an `lm` or `glm`: R's `influence` (Section 6.8.1).
+
+    Deleting row i takes (X'WX)⁻¹ xᵢ wᵢ rᵢ / (1 - hᵢ) from the coefficients, where hᵢ is its
+    leverage (Section 6.16.2). For `lm` that is exact. For `glm` it is one Newton step towards the
+    refit; R takes that step with deviance residuals, so its changes differ somewhat.
+
+    >>> rb.influence(rb.lm("mpg ~ wt", rb.load("mtcars"))).dfbeta.iloc[16].round(3).to_dict()
+    {'Intercept': -1.461, 'wt': 0.525}
+    """
+    return Influence(fit)
+
+
+class Influence(Summarised):
+    """Measures of influence, with a line for each fitted row.
+
+    `dfbeta` is the coefficients of the full fit minus those of the fit without the row. `scaled`
+    divides it by the full fit's standard errors, and `largest` is the greatest size in each line
+    of that. `leverage` and `cooks_distance` are as in R. Where a row alone decides a coefficient,
+    so that its leverage is 1, the other measures are NaN.
+    """
+
+    def __init__(self, fit: Any) -> None:
+        working(fit)  # Refuses all but an lm or a glm.
+        x, residuals = linearised(fit)
+        q, inverse = orthonormal(x)
+        leverage = np.einsum("ij,ij->i", q, q)
+        left_out = residuals / np.where(leverage < 1 - 1e-9, 1 - leverage, np.nan)
+        changes = (q * left_out[:, None]) @ inverse.T
+
+        self.fit, index, names = fit, fit.design.index, fit.params.index
+        self.leverage = pd.Series(leverage, index, name="leverage")
+        self.dfbeta = pd.DataFrame(changes, index, names[fit.kept]).reindex(columns=names)
+        self.scaled = self.dfbeta / fit.bse
+        self.largest = self.scaled.abs().max(axis=1).rename("largest change (standard errors)")
+        distances = left_out**2 * self.leverage / (fit.scale * x.shape[1])
+        self.cooks_distance = distances.rename("Cook's distance")
+
+    def summary(self) -> Summary:
+        """List the five rows whose deletion would move some coefficient furthest."""
+        table = pd.concat([self.largest, self.leverage, self.cooks_distance], axis=1)
+        worst = np.argsort(-self.largest.to_numpy(), kind="stable")[:5]
+        table = table.iloc[worst].round(4)
+        sizes = self.scaled.iloc[worst].abs().fillna(-1)
+        table.insert(1, "in", sizes.idxmax(axis=1).to_numpy())
+        notes = [f"The most influential of {rows_note(self.fit.nobs, self.fit.dropped)}"]
+        if len(alone := self.leverage.index[self.dfbeta.isna().all(axis=1)]):
+            notes.append(f"Rows that alone decide a coefficient: {len(alone):,}, first {alone[0]}")
+        return Summary(f"Influence: {self.fit.formula}", table, notes)

@@ -1,0 +1,178 @@
+"""How well a classifier does: confusion tables and ROC curves."""
+
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regbook.formula import Design, design
+from regbook.formula.limits import require_memory
+from regbook.formula.table import Table
+from regbook.formula.values import as_factor
+from regbook.models.assessment.diagnostics import means, observed, require_fit
+from regbook.models.base.fit import Fit, rows_note
+from regbook.models.base.summary import Summarised, Summary
+
+__all__ = ["confusion", "roc"]
+
+
+def confusion(actual: Any, predicted: Any) -> pd.DataFrame:
+    """Count each pair of actual and predicted class: R's `table(actual, predicted)` (5.9.3).
+
+    The table is square, so its diagonal holds the right guesses. True and false count as 1 and 0
+    beside numbers. Two Series must have the same index, and nothing may be missing.
+
+    >>> pima = rb.load("pima")
+    >>> confusion(pima.Diab, rb.glm("Diab ~ .", pima).fittedvalues > 0.5).to_numpy().tolist()
+    [[445, 55], [112, 156]]
+    """
+    truth, guess = _paired(actual, predicted)
+    factors = [as_factor(pd.Categorical(side)) for side in (truth, guess)]
+    known, guessed = (factor.categories.tolist() for factor in factors)
+    classes = list(dict.fromkeys(known + guessed))
+    if any(isinstance(label, float) and label % 1 for label in classes[len(known) :]):
+        raise ValueError("predicted must hold classes. From probabilities p, give p > 0.5.")
+    if len(classes) == len(known) + len(guessed) > 2:
+        raise ValueError(
+            f"actual holds {known[:3]} and predicted {guessed[:3]}: they have no class in common. "
+            "Give both in the same labels."
+        )
+    if any(isinstance(label, bool) for label in known + guessed) and not {*classes} <= {0, 1}:
+        raise ValueError(
+            f"actual holds {known[:3]} and predicted {guessed[:3]}. True and false stand only for "
+            "1 and 0. Give both in the same labels, as in actual == 2."
+        )
+    require_memory(8 * len(classes) ** 2, "This table", "Give classes, not measurements.")
+    if not any(isinstance(label, str) for label in classes):
+        classes.sort()
+    places = {label: place for place, label in enumerate(classes)}
+    rows, columns = (np.array([places[c] for c in f.categories.tolist()])[f.codes] for f in factors)
+    counts = np.bincount(rows * len(classes) + columns, minlength=len(classes) ** 2)
+    return _labelled(counts.reshape(len(classes), -1), classes)
+
+
+def _labelled(counts: np.ndarray, classes: Any) -> pd.DataFrame:
+    return pd.DataFrame(
+        counts, pd.Index(classes, name="actual"), pd.Index(classes, name="predicted")
+    )
+
+
+def _paired(actual: Any, predicted: Any) -> tuple[pd.Series, pd.Series]:
+    if np.ndim(actual) != 1 or np.shape(actual) != np.shape(predicted) or not len(actual):
+        raise ValueError(
+            "Give one actual and one predicted class for each row; got the shapes "
+            f"{np.shape(actual)} and {np.shape(predicted)}. If the fit left rows out, take the "
+            "actual classes at fit.fittedvalues.index."
+        )
+    truth, guess = pd.Series(actual), pd.Series(predicted)
+    labelled = isinstance(actual, pd.Series) and isinstance(predicted, pd.Series)
+    if labelled and not truth.index.equals(guess.index):
+        raise ValueError(
+            "actual and predicted have different indexes. Give the same rows in order."
+        )
+    if missing := np.sum(truth.isna().to_numpy() | guess.isna().to_numpy()):
+        raise ValueError(f"{missing:,} of the rows have a missing class. Leave those rows out.")
+    return truth, guess
+
+
+def roc(fit: Fit, new: pd.DataFrame | None = None) -> "Roc":
+    """Find a two-class fit's error rates at every threshold: the ROC curve (Section 5.9.3).
+
+    A row is called positive, that is of the second class, if its probability exceeds the
+    threshold. The rows are the fitted ones, which flatter the fit, unless `new` gives others.
+    New rows are weighted if they have the column that the fit's `weights` named.
+
+    >>> round(roc(rb.glm("Diab ~ .", rb.load("pima"))).auc, 3)
+    0.839
+    """
+    return Roc(fit, new)
+
+
+class Roc(Summarised):
+    """The errors of a two-class fit at every threshold. A `glm`'s weights count as repeated rows.
+
+    `scores` holds the sorted probabilities of the negative rows, then of the positive rows.
+    """
+
+    def __init__(self, fit: Fit, new: pd.DataFrame | None = None) -> None:
+        self.classes, self.formula = _two_classes(fit), fit.formula
+        self.response = fit.design.y.name
+        rows = fit.design if new is None else _outcomes(fit, new, self.classes)
+        scores = means(fit) if new is None else means(fit, new)[rows.complete]
+        positive = observed(fit) if new is None else rows.y.to_numpy() == self.classes[1]
+        counted = fit.design.classes is not None and rows.weights is not None
+        weights: Any = rows.weights if counted else np.ones(len(scores), int)
+        order = np.argsort(scores)[: np.sum(~np.isnan(scores))]
+        groups = [order[positive[order] == code] for code in (0, 1)]
+        if not all(map(len, groups)):
+            raise ValueError(f"An ROC curve needs complete rows of both {self.classes.tolist()}.")
+        self.scores = [scores[group] for group in groups]
+        self._up_to = [np.append(0, weights[group].cumsum()) for group in groups]
+        self.totals = np.array([running[-1] for running in self._up_to])
+        self.nobs = sum(map(len, groups))
+        self.dropped = len(rows.given) - self.nobs
+
+    def positives(self, thresholds: Any) -> np.ndarray:
+        """Count the rows of each class whose probability exceeds each threshold."""
+        pairs = zip(self.scores, self._up_to, strict=True)
+        return np.array([n[-1] - n[np.searchsorted(p, thresholds, "right")] for p, n in pairs])
+
+    def rates(self, thresholds: Any) -> pd.DataFrame:
+        """Return the false and true positive rates, `fpr` and `tpr`, at the thresholds given."""
+        index = pd.Index(np.atleast_1d(thresholds), float, name="threshold")
+        return pd.DataFrame(self.positives(index).T / self.totals, index, ["fpr", "tpr"])
+
+    def confusion(self, threshold: float = 0.5) -> pd.DataFrame:
+        """Return the confusion table at one threshold."""
+        if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
+            raise ValueError(f"threshold must be one number from 0 to 1; got {threshold!r}.")
+        called = self.positives(threshold)
+        return _labelled(np.column_stack([self.totals - called, called]), self.classes)
+
+    @cached_property
+    def curve(self) -> pd.DataFrame:
+        """The rates at every threshold that changes them, from (0, 0) to (1, 1)."""
+        return self.rates(np.append(np.unique(np.concatenate(self.scores))[::-1], -np.inf))
+
+    @property
+    def auc(self) -> float:
+        """The area under the curve: the chance that a positive row outranks a negative one."""
+        return float(np.trapezoid(self.curve["tpr"], self.curve["fpr"]))
+
+    def summary(self) -> Summary:
+        """Describe the curve."""
+        notes = [
+            rows_note(self.nobs, self.dropped),
+            f"Positive means {self.response} = {self.classes[1]}",
+            f"Area under the curve: {self.auc:.4f}",
+        ]
+        return Summary(
+            f"ROC: {self.formula}", self.rates([0.1, 0.3, 0.5, 0.7, 0.9]).round(4), notes
+        )
+
+
+def _two_classes(fit: Fit) -> pd.Index:
+    require_fit(fit)
+    classes, y = fit.design.classes, fit.design.y
+    if classes is None and y.isin([0, 1]).all():
+        return pd.Index([0, 1])
+    if classes is None or len(classes) != 2:
+        raise ValueError(
+            f"This needs a response of two classes, and {y.name!r} has {y.nunique():,} values. "
+            f'Say what counts as positive, as in "{y.name} == {y.tolist()[0]!r} ~ ...".'
+        )
+    return classes
+
+
+def _outcomes(fit: Any, new: pd.DataFrame, classes: pd.Index) -> Design:
+    """Read the class of each new row as the fitted ones were read, and any weight."""
+    fitted = fit.design
+    weights = fitted.weight_name if fitted.weight_name in Table(new).names else None
+    formula, memory = f"{fitted.formula.response.text} ~ 1", fitted.coding.memory
+    rows = design(formula, new, response="classes", weights=weights, memory=memory)
+    found, known = rows.y.cat.categories.tolist(), classes.tolist()
+    if set(found) != set(known):
+        raise ValueError(f"The new rows have the classes {found}, and the fitted ones {known}.")
+    return rows

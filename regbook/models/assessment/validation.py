@@ -1,0 +1,194 @@
+"""Judging a model on rows that it was not fitted to."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regbook.arguments import require_share, require_whole
+from regbook.formula.table import as_frame
+from regbook.models.assessment.any_formula import is_plain, whole_designs
+from regbook.models.base.fit import Fit, rows_note
+from regbook.models.base.summary import Summarised, Summary
+from regbook.progress import progress
+
+__all__ = ["cross_validate", "holdout", "split"]
+
+
+def _shuffled(count: int, seed: Any) -> np.ndarray:
+    return (
+        seed.sample(count)
+        if hasattr(seed, "sample")
+        else np.random.default_rng(seed).permutation(count)
+    )
+
+
+def _training_size(count: int, train: float) -> int:
+    size = (
+        train
+        if isinstance(train, int | np.integer)
+        else round(require_share("train", train) * count)
+    )
+    return require_whole("The number of training rows", size, 1, count - 1)
+
+
+def split(
+    data: pd.DataFrame, train: float = 2 / 3, *, seed: Any = 0
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Split rows at random into a training and a validation set (Section 1.12).
+
+    `train` is a share of the rows, or their number. `seed` is an integer, or `rb.RRandom(9999)`
+    for the split that R made after `set.seed(9999)`.
+    """
+    data = as_frame(data)
+    order, size = _shuffled(len(data), seed), _training_size(len(data), train)
+    return data.iloc[order[:size]], data.iloc[np.sort(order[size:])]
+
+
+@dataclass(frozen=True, repr=False)
+class Validation(Summarised):
+    """The `observed` response of held-out rows, and what was `predicted` without them."""
+
+    title: str
+    observed: pd.Series
+    predicted: pd.Series
+    note: str
+
+    @property
+    def mae(self) -> float:
+        """The mean absolute prediction error."""
+        return float(np.mean(abs(self._errors())))
+
+    @property
+    def mse(self) -> float:
+        """The mean squared prediction error."""
+        return float(np.mean(self._errors() ** 2))
+
+    @property
+    def accuracy(self) -> float:
+        """The share classified rightly. For a 0/1 response, a prediction above 0.5 guesses 1."""
+        if self._has_classes:
+            return float(np.mean(self.observed.to_numpy() == self.predicted.to_numpy()))
+        if not self._is_binary:
+            raise ValueError("Accuracy needs classes or a 0/1 response. Use mae or mse.")
+        return float(np.mean(self.observed.to_numpy() == (self.predicted.to_numpy() > 0.5)))
+
+    @property
+    def _has_classes(self) -> bool:
+        return self.predicted.dtype == "category"
+
+    @property
+    def _is_binary(self) -> bool:
+        return bool(self.observed.isin([0, 1]).all())
+
+    def _errors(self) -> np.ndarray:
+        if self._has_classes:
+            raise ValueError("The response holds classes, which have no distances. Use accuracy.")
+        return self.observed.to_numpy() - self.predicted.to_numpy()
+
+    def summary(self) -> Summary:
+        """Give the error measures that suit the response."""
+        scores = []
+        if not self._has_classes:
+            scores += [f"Mean absolute error {self.mae:.4g}, mean squared error {self.mse:.4g}"]
+        if self._has_classes or self._is_binary:
+            scores += [f"Accuracy {self.accuracy:.4f}"]
+        return Summary(self.title, None, [*scores, self.note])
+
+
+def holdout(
+    model: Callable[..., Fit],
+    formula: str,
+    data: pd.DataFrame,
+    *,
+    train: float = 2 / 3,
+    seed: Any = 0,
+    **options: Any,
+) -> Validation:
+    """Fit `model` to a random part of the rows and predict the rest (Section 1.12).
+
+    `train` and `seed` are as in `split`; other options, such as `k=25`, go to the model.
+
+    >>> holdout(rb.lm, "mpg ~ wt", rb.load("mtcars"), train=24).predicted.size
+    8
+    """
+
+    def parts(count: int) -> list[tuple[np.ndarray, np.ndarray]]:
+        order, size = _shuffled(count, seed), _training_size(count, train)
+        return [(order[:size], order[size:])]
+
+    return _validate("Holdout", model, formula, data, parts, options)
+
+
+def cross_validate(
+    model: Callable[..., Fit],
+    formula: str,
+    data: pd.DataFrame,
+    *,
+    folds: int = 10,
+    seed: Any = 0,
+    **options: Any,
+) -> Validation:
+    """Deal the rows into `folds` parts, and predict each from the others (Section 2.9.6).
+
+    `seed` is as in `split`; other options go to the model.
+    """
+    parts = partial(deal_folds, folds=folds, seed=seed)
+    return _validate(f"{folds}-fold cross-validation", model, formula, data, parts, options)
+
+
+def deal_folds(count: int, folds: int, seed: Any) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Deal `count` rows at random, and yield the training and held-out positions for each fold."""
+    fold = _shuffled(count, seed) % require_whole("folds", folds, 2, count)
+    for held in progress(range(folds), label="Folds"):
+        yield np.flatnonzero(fold != held), np.flatnonzero(fold == held)
+
+
+def _validate(
+    method: str,
+    model: Callable[..., Fit],
+    formula: str,
+    data: pd.DataFrame,
+    parts: Callable[[int], Iterable[tuple[np.ndarray, np.ndarray]]],
+    options: dict[str, Any],
+) -> Validation:
+    if not callable(model):
+        raise TypeError("The model comes first, as in (rb.lm, formula, data).")
+    whole = whole_designs(formula, data, options)[0]
+    # The rows keep their labels for any error to cite. A named index is never taken for damage.
+    rows = whole.data[whole.complete].set_axis(whole.index.to_flat_index().rename("row"))
+    plain = is_plain(formula, options)
+    spelt_out = whole.with_terms(whole.term_columns).formula.text if plain else formula
+    predictions = []
+    for training, held in parts(len(whole)):
+        weights = {} if whole.weights is None else {"weights": whole.weights[training]}
+        fit = model(spelt_out, rows.iloc[training], **options | weights)
+        _require_one_fit(fit)
+        try:
+            predictions.append(fit.predict(rows.iloc[held]).set_axis(held))
+        except ValueError as error:
+            raise ValueError(
+                "All the rows of a rare kind were held out together. Merge rare levels, or leave "
+                f"that predictor out. {error}"
+            ) from None
+    predicted = pd.concat(predictions).sort_index()
+    observed = whole.y.iloc[predicted.index]
+    if predictions[0].dtype == "category":
+        predicted = predicted.astype("category")
+    elif whole.classes is not None:
+        observed = (observed == whole.classes[1]).astype(float)
+    note = f"{len(observed):,} predicted of {rows_note(len(whole), whole.dropped)}"
+    note += "; each counts once, whatever its weight" * (whole.weights is not None)
+    return Validation(f"{method}: {formula}", observed, predicted.set_axis(observed.index), note)
+
+
+def _require_one_fit(fit: Any) -> None:
+    if hasattr(fit, "lambdas") or not hasattr(fit, "predict"):
+        raise TypeError(
+            f"The model must return one fit; got {type(fit).__name__}. A path has its own "
+            "cross_validate(). Or pick the fit in a function, such as "
+            "lambda formula, data: rb.choose_cp(formula, data).fit."
+        )

@@ -1,0 +1,42 @@
+"""Variance inflation factors."""
+
+import numpy as np
+import pandas as pd
+
+from regbook.models.base.coefficients import CoefficientFit
+
+__all__ = ["vif"]
+
+
+def vif(fit: CoefficientFit) -> pd.Series:
+    """Give each term's variance inflation factor: `vif` in R's car (Section 8.2.3).
+
+    In a linear model it is 1/(1 - R²), where R² comes from regressing that predictor on the
+    others. It is read from the correlations of the coefficients, so it serves a `glm` too, and
+    depends on no units. A term of k columns, such as a factor, gets Fox and Monette's generalised
+    factor, whose k-th root is comparable with the rest.
+
+    >>> vif(rb.lm("mpg ~ disp + hp + wt", rb.load("mtcars"))).round(1).tolist()
+    [7.3, 2.7, 4.8]
+    """
+    if not isinstance(fit, CoefficientFit) or not fit.params.index.equals(fit.design.x.columns):
+        raise TypeError(f"vif takes a fit from rb.lm() or rb.glm(); got {type(fit).__name__}.")
+    if not fit.design.formula.intercept or not fit.design.formula.terms:
+        raise ValueError(f"vif needs an intercept and some predictors; got {fit.formula!r}.")
+    if not fit.kept.all():
+        raise ValueError(
+            f"{fit.params.index[~fit.kept][0]!r} is constant or follows exactly from other "
+            "columns, so its inflation is infinite. Refit without it."
+        )
+    if getattr(fit, "separated", False):
+        raise ValueError("This fit is separated, so its coefficients have no covariance.")
+    bse = fit.bse.to_numpy()[1:]
+    if not (bse > 0).all():
+        raise ValueError("The fit is exact, so there is no variance to inflate. Use more rows.")
+    correlations = fit.cov_params().to_numpy()[1:, 1:] / bse / bse[:, None]
+    inverse, factors = np.linalg.inv(correlations), {}
+    for term, columns in fit.design.term_columns.items():
+        places = fit.params.index.get_indexer(columns) - 1
+        block = np.ix_(places, places)
+        factors[term] = np.linalg.det(correlations[block] @ inverse[block])
+    return pd.Series(factors, name="VIF")

@@ -1,0 +1,1 @@
+"""What every model shares: kinds of fit, summaries, and the way into statsmodels."""

@@ -1,0 +1,137 @@
+"""Fits that have coefficients: their standard errors, tests and intervals."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from regbook.arguments import require_share
+from regbook.formula import Design, Rows
+from regbook.models.base.fit import Fit
+from regbook.models.base.least_squares import COLLINEAR
+
+
+def require_alpha(alpha: float) -> float:
+    """Return the chance that an interval misses. A confidence level in its place is refused."""
+    if require_share("alpha", alpha) > 0.5:
+        raise ValueError(
+            f"alpha is the chance of a miss, at most 0.5; got {alpha!r}. For a level of "
+            f"{100 * alpha:g}%, give alpha={1 - alpha:.6g}."
+        )
+    return float(alpha)
+
+
+class CoefficientFit(Fit):
+    """A fit with estimates `params`, NaN for a redundant column, and their covariance.
+
+    Tests and intervals use Student's t on `df_inference` degrees of freedom; infinity makes it
+    the normal distribution.
+    """
+
+    def __init__(
+        self, design: Design, params: pd.Series, cov: np.ndarray, df_inference: float = np.inf
+    ) -> None:
+        super().__init__(design)
+        self._set_estimates(params, cov, df_inference)
+
+    def _set_estimates(self, params: pd.Series, cov: np.ndarray, df_inference: float) -> None:
+        self._params = params
+        self.df_inference = df_inference
+        self._cov = cov
+
+    @property
+    def params(self) -> pd.Series:
+        """The estimated coefficients."""
+        return self._params.copy(deep=False)
+
+    @property
+    def kept(self) -> np.ndarray:
+        """Mark the coefficients that could be estimated."""
+        return self.params.notna().to_numpy()
+
+    def cov_params(self) -> pd.DataFrame:
+        """Return the estimated covariance matrix of the coefficients: R's `vcov`."""
+        names = self.params.index
+        estimated = pd.DataFrame(self._cov, names[self.kept], names[self.kept])
+        return estimated.reindex(index=names, columns=names)
+
+    @property
+    def bse(self) -> pd.Series:
+        """The coefficients' standard errors."""
+        names = self.params.index
+        return pd.Series(np.sqrt(np.diag(self._cov)), names[self.kept]).reindex(names)
+
+    @property
+    def tvalues(self) -> pd.Series:
+        """Each coefficient divided by its standard error."""
+        return self.params / self.bse
+
+    @property
+    def pvalues(self) -> pd.Series:
+        """The two-sided p-value of each coefficient against zero."""
+        return 2 * special.stdtr(self.df_inference, -self.tvalues.abs())
+
+    def multiplier(self, alpha: float = 0.05) -> float:
+        """Return the number of standard errors that an interval at level 1 - alpha reaches out."""
+        return float(special.stdtrit(self.df_inference, 1 - require_alpha(alpha) / 2))
+
+    def conf_int(self, alpha: float = 0.05) -> pd.DataFrame:
+        """Return Wald intervals, estimate ± multiplier × standard error, at level 1 - alpha."""
+        radius = self.multiplier(alpha) * self.bse
+        return pd.DataFrame({"lower": self.params - radius, "upper": self.params + radius})
+
+    def _predict(self, rows: Rows) -> Any:
+        self._require_estimable(rows)
+        return rows.x.to_numpy() @ self.params.fillna(0).to_numpy() + rows.offset
+
+    def _require_estimable(self, rows: Rows) -> None:
+        """Refuse new rows on which a redundant column is no longer redundant."""
+        if rows is not self.design and not self.kept.all():
+            require_estimable(self.design.x.to_numpy(), self.kept, rows)
+
+    def _table(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {
+                "estimate": self.params,
+                "std. error": self.bse,
+                "z" if np.isinf(self.df_inference) else "t": self.tvalues.round(2),
+                "p-value": self.pvalues.map(_p_value, na_action="ignore"),
+            }
+        )
+
+    def _notes(self) -> list[str]:
+        redundant = ", ".join(self.params.index[~self.kept])
+        return [f"Redundant, given the columns before: {redundant}"] if redundant else []
+
+
+def broken_redundancies(fitted: np.ndarray, kept: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """Mark, in each new row, the redundant columns that do not follow from the `kept` as before.
+
+    `fitted` is the fitted design matrix, or its `triangle`.
+    """
+    size = np.linalg.norm(fitted[:, kept], axis=0)
+    relation = np.linalg.lstsq(fitted[:, kept] / size, fitted[:, ~kept])[0]
+    scaled = new[:, kept] / size
+    gap = abs(scaled @ relation - new[:, ~kept])
+    slack = 100 * COLLINEAR * np.linalg.norm(fitted[:, ~kept], axis=0)
+    return gap > slack + 100 * COLLINEAR * abs(scaled) @ abs(relation)
+
+
+def require_estimable(fitted: np.ndarray, kept: np.ndarray, rows: Rows) -> None:
+    """Refuse new rows that have `broken_redundancies`."""
+    if kept.all():
+        return
+    broken = broken_redundancies(fitted, kept, rows.x.to_numpy())
+    if broken.any():
+        row, column = np.argwhere(broken)[0]
+        raise ValueError(
+            f"Row {rows.index[row]} cannot be predicted. In the fitted data, "
+            f"{rows.coding.columns[~kept][column]!r} was constant or followed from other "
+            "columns, so its own effect is unknown, and this row breaks that pattern. "
+            "Refit without that term."
+        )
+
+
+def _p_value(p: float) -> str:
+    return "< 1e-15" if p < 1e-15 else f"{p:.2g}"

@@ -1,0 +1,1 @@
+"""Fitting a table a part at a time, with Dask (Chapter 12)."""

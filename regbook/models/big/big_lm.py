@@ -1,0 +1,132 @@
+"""The linear model, for a table too large to hold as a design matrix, or to hold at all."""
+
+from collections.abc import Mapping
+from functools import cached_property, partial, reduce
+from typing import Any, NoReturn
+
+import numpy as np
+import pandas as pd
+
+from regbook.formula import Rows, design
+from regbook.formula.coding import Coding
+from regbook.formula.rows import encode, evaluate
+from regbook.formula.table import Table
+from regbook.formula.values import as_number
+from regbook.models.base.coefficients import require_estimable
+from regbook.models.base.fit import copied_property
+from regbook.models.base.least_squares import require_enough_rows, triangle
+from regbook.models.big.column_statistics import learn
+from regbook.models.big.digests import Digest, digest, merged, stacked
+from regbook.models.big.part_reader import Reader, columns_of
+from regbook.models.big.sources import Source, open_source
+from regbook.models.big.triangle_by_cells import design_columns
+from regbook.models.regression.linear import LeastSquaresFit
+
+__all__ = ["big_lm"]
+
+
+def big_lm(
+    formula: str,
+    data: Any,
+    *,
+    weights: str | None = None,
+    client: Any = None,
+    read_csv: Mapping[str, Any] | None = None,
+) -> "BigLinearFit":
+    """Fit `lm`'s model exactly, a part of the table at a time: R's `biglm` (Section 12.1.3).
+
+    `data` is a DataFrame, a Dask DataFrame, or the path, pattern or list of paths of CSV or
+    Parquet files. `read_csv` holds options for `pd.read_csv`, and `weights` names a column. The
+    work runs on this machine's cores, or on the cluster of a `distributed.Client`.
+
+    One pass is enough, factors included. `scale`, `poly`, `mean` and their like first learn what
+    they need from the whole column, in further passes.
+
+    >>> big_lm("mpg ~ wt", rb.load("mtcars")).params.round(2).tolist()
+    [37.29, -5.34]
+    """
+    source = open_source(data, client, read_csv)
+    reader = Reader.of(formula, source.head, weights)
+    source.names = reader.names
+    learn(reader, source)
+    whole = reduce(partial(merged, reader), source.each(partial(digest, reader), "big_lm"))
+    return BigLinearFit(reader, source, whole)
+
+
+class BigLinearFit(LeastSquaresFit):
+    """A least-squares fit that keeps no rows. `fittedvalues` and `resid` take another pass."""
+
+    def __init__(self, reader: Reader, source: Source, whole: Digest) -> None:
+        self._reader, self._source = reader, source
+        self._coding = _coding(reader, source.head, whole.examples)
+        self._used, self._given = whole.used, whole.given
+        require_enough_rows(self.coding, self.nobs)
+        self._triangle = triangle(whole.triangle.of(design_columns(self.coding)))
+        self._solve(self._triangle, whole.log_weights)
+
+    @property
+    def coding(self) -> Coding:
+        """How the formula turns a table into columns."""
+        return self._coding
+
+    @property
+    def nobs(self) -> int:
+        """The number of rows fitted."""
+        return self._used
+
+    @property
+    def dropped(self) -> int:
+        """The number of rows left out for a missing value."""
+        return self._given - self._used
+
+    @copied_property
+    def fittedvalues(self) -> pd.Series:
+        """The prediction for each fitted row."""
+        return self._by_row["fitted"].rename(None)
+
+    @property
+    def resid(self) -> pd.Series:
+        """The response minus the fitted values."""
+        return self._by_row["resid"].rename(None)
+
+    @cached_property
+    def _by_row(self) -> pd.DataFrame:
+        work = partial(_fitted_and_resid, self._reader, self.coding, self.params.fillna(0))
+        table = pd.concat(self._source.each(work, "fitted values"))
+        if len(table) != self.nobs:
+            raise ValueError("The data has changed since it was fitted. Call rb.big_lm() again.")
+        return table
+
+    def _require_estimable(self, rows: Rows) -> None:
+        require_estimable(self._triangle[:, :-1], self.kept, rows)
+
+    def __getattr__(self, name: str) -> NoReturn:
+        needs_rows = name in ("design", "library")
+        why = " It keeps no design matrix: for this, fit rb.lm() to a sample." * needs_rows
+        raise AttributeError(f"A fit from rb.big_lm() has no {name!r}.{why}")
+
+
+def _coding(reader: Reader, head: pd.DataFrame, examples: pd.DataFrame) -> Coding:
+    """Put the first rows, and an example of every level, through the checks that `lm` makes."""
+    table = Table(head)
+    first = pd.DataFrame({name: table[name].array for name in table.names if name in reader.names})
+    sample = stacked(first, examples.rename(columns=str)).reset_index(drop=True)
+    # With its state forgotten, relevel() checks that its baseline is one of the levels.
+    memory = {call: state for call, state in reader.memory.items() if "ref" not in state}
+    text = reader.formula.text
+    return design(text, sample, weights=reader.weights, allow_offset=True, memory=memory).coding
+
+
+def _fitted_and_resid(
+    reader: Reader, coding: Coding, params: pd.Series, part: pd.DataFrame
+) -> pd.DataFrame:
+    columns = reader.columns(part, columns_of(reader.variables))
+    values, complete = evaluate(reader.variables, columns, reader.memory, part.index)
+    if reader.weights:
+        complete &= Table(part)[reader.weights].notna().to_numpy()
+    part, y = part[complete], as_number(values[reader.variables[0]])[complete]
+    fitted, step = np.empty(len(part)), max(2**22 // len(params), 1)
+    for start in range(0, len(part), step):
+        rows = encode(coding, part.iloc[start : start + step])
+        fitted[start : start + step] = rows.x.to_numpy() @ params.to_numpy() + rows.offset
+    return pd.DataFrame({"fitted": fitted, "resid": y - fitted}, part.index)

@@ -1,0 +1,277 @@
+"""Software Alchemy: fit each chunk of the rows by itself, and average."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from regbook.arguments import require_whole
+from regbook.formula import Design
+from regbook.formula.chunk import Chunk
+from regbook.formula.coding import Coding
+from regbook.formula.groups_and_instruments import has_groups
+from regbook.formula.table import Table, as_frame
+from regbook.models.assessment.any_formula import whole_designs
+from regbook.models.base.coefficients import CoefficientFit, broken_redundancies
+from regbook.models.base.fit import Fit, copied_property
+from regbook.models.base.least_squares import COLLINEAR, independent, triangle
+from regbook.models.big.big_lm import big_lm
+from regbook.models.big.dask_tasks import require_client, results, task
+from regbook.models.big.part_reader import columns_of
+from regbook.models.regression.linear import lm
+
+__all__ = ["chunk_average"]
+
+_BLOCK_CELLS = 2**23
+_CURE = "Use fewer chunks, keep shuffle=True, or merge rare levels."
+
+
+def chunk_average(
+    formula: str,
+    data: pd.DataFrame,
+    *,
+    model: Callable[..., Fit] = lm,
+    chunks: int = 16,
+    shuffle: bool = True,
+    seed: int = 0,
+    client: Any = None,
+    **options: Any,
+) -> "ChunkAverage":
+    """Fit `model` to each chunk of the rows, and average: partools' `calm` and `caknn` (12.1.1).
+
+    `model` is `rb.lm`, `rb.glm`, `rb.knn`, `rb.tree` or the like, and gets any further `options`.
+    The chunks are fitted on this machine's cores, or on the cluster of a `distributed.Client`.
+    The complete rows are shuffled first, because the theory needs chunks that are alike. It also
+    needs them to be independent, which rules out `rb.mixed`.
+
+    For a model with one coefficient and standard error a column, `params` is the chunks' mean, with
+    the standard errors of a mean of independent estimates. `predict` averages the chunks'
+    predictions; for classes it takes a vote, with a tie going to the earliest class. All chunks
+    share the whole table's levels, `scale` and `poly`. One that lacks a level has no say in any
+    coefficient or prediction that needs it.
+
+    >>> fit = chunk_average("Petal.Width ~ Petal.Length", rb.load("iris"), chunks=3)
+    >>> fit.params.round(1).tolist()
+    [-0.4, 0.4]
+    """
+    require_client(client)
+    if not callable(model):
+        raise TypeError(f"model must be a function such as rb.lm, without quotes; got {model!r}.")
+    if model is big_lm:
+        raise TypeError("rb.big_lm() is exact, and needs no averaging. Call it on all the rows.")
+    if hasattr(data, "to_delayed"):
+        raise TypeError("Shuffling needs the rows in memory: give data.compute(), or use big_lm.")
+    if "start" not in options and has_groups(formula):
+        raise ValueError(
+            "A random intercept cannot be averaged over chunks: they would share groups, so the "
+            "standard errors would be too small. Give all the rows to rb.mixed()."
+        )
+    designs = whole_designs(formula, data, options)
+    whole, coding = designs[0], _shared_coding(designs)
+    require_whole("chunks", chunks, 1, len(whole))
+    generator = np.random.default_rng(require_whole("seed", seed, 0))
+    order = generator.permutation(len(whole)) if shuffle else np.arange(len(whole))
+    table, rows = _columns_needed(designs, options), np.flatnonzero(whole.complete)
+
+    def chunk_task(number: int, members: np.ndarray) -> Any:
+        members = np.sort(members)
+        own = dict(options)
+        if whole.weights is not None and not isinstance(options["weights"], str):
+            own["weights"] = whole.weights[members]
+        name = f"Chunk {number} of {chunks}"
+        return task(_fit, name, model, formula, table.iloc[rows[members]], coding, own)
+
+    tasks = (chunk_task(*chunk) for chunk in enumerate(np.array_split(order, chunks), 1))
+    parts = list(results(tasks, client, "chunks", count=chunks))
+    kind = CoefficientAverage if isinstance(parts[0].fit, CoefficientFit) else ChunkAverage
+    return kind(whole, parts, client)
+
+
+class _Part(NamedTuple):
+    """A chunk's fit, and the triangle of its design if some of its columns were redundant."""
+
+    fit: Any
+    triangle: np.ndarray | None
+
+
+def _shared_coding(designs: list[Design]) -> Coding:
+    """Gather all that the designs learnt from the whole table."""
+    return replace(
+        designs[0].coding,
+        levels={v: levels for d in designs for v, levels in d.coding.levels.items()},
+        memory={call: state for d in designs for call, state in d.coding.memory.items()},
+    )
+
+
+def _columns_needed(designs: list[Design], options: Mapping[str, Any]) -> pd.DataFrame:
+    """Keep the columns that the formula or an option names."""
+    variables = (v for d in designs for v in (d.formula.response, *d.formula.variables) if v)
+    named, data = set(columns_of(variables)), designs[0].data
+    texts = [value for value in options.values() if isinstance(value, str)]
+    return data.loc[:, [n in named or any(n in text for text in texts) for n in Table(data).names]]
+
+
+def _fit(
+    name: str, model: Any, formula: str, rows: pd.DataFrame, coding: Coding, options: dict[str, Any]
+) -> _Part:
+    chunk = Chunk(rows)
+    chunk.coding = coding
+    try:
+        fit = model(formula, chunk, **options)
+    except ValueError as error:
+        raise ValueError(
+            f"{name}, of {len(rows):,} rows, cannot be fitted. {error} "
+            f"Does the model fit all the rows together? {_CURE}"
+        ) from None
+    if not isinstance(fit, Fit):
+        raise TypeError(
+            f"model must return one fit, as rb.lm does; it returned a {type(fit).__name__}. For a "
+            "path, choose the penalty: model=lambda f, d: rb.lasso_path(f, d).at(penalty)."
+        )
+    own = fit.coding.levels
+    if not all(own[v].equals(levels) for v, levels in coding.levels.items() if v in own):
+        raise ValueError("model must fit the rows just as it gets them. Prepare the data first.")
+    r = None if np.all(getattr(fit, "kept", True)) else triangle(fit.design.x.to_numpy())
+    vars(fit.design).pop("x", None)  # The design matrix is large, and can be built again.
+    return _Part(fit, r)
+
+
+class ChunkAverage(Fit):
+    """The average of the chunks' `fits`."""
+
+    def __init__(self, design: Design, parts: list[_Part], client: Any) -> None:
+        self.design, self._parts, self._client = design, parts, client
+        self.fits = [part.fit for part in parts]
+        self.title = f"{self.fits[0].title}, averaged over {len(parts):,} chunks"
+        self.classes = None
+        if isinstance(self.fits[0].design.y.dtype, pd.CategoricalDtype):
+            self.classes = design.classes
+            if self.classes is None:
+                self.classes = pd.Index(np.unique(design.y).astype(int))
+
+    @property
+    def formula(self) -> str:
+        """The model's formula."""
+        return self.fits[0].formula
+
+    @copied_property
+    def fittedvalues(self) -> pd.Series:
+        """The prediction for each fitted row. Every chunk has to predict every row."""
+        return self.predict(self.design.data[self.design.complete])
+
+    @property
+    def resid(self) -> pd.Series:
+        """The response minus the fitted values."""
+        if self.classes is not None:
+            raise AttributeError("A classifier has no residuals; compare fittedvalues with y.")
+        y = self.design.y if self.design.classes is None else self.design.y.cat.codes
+        return (y - self.fittedvalues.to_numpy()).rename(None)
+
+    def predict(self, new: Any) -> pd.Series:
+        """Average the chunks' predictions for each new row, or take their vote."""
+        rows, means = self._averaged("predict", new)
+        if self.classes is None:
+            return rows.spread(means[:, 0])
+        ordered = getattr(self.design.y.dtype, "ordered", False)
+        return rows.spread(pd.Categorical.from_codes(means.argmax(axis=1), self.classes, ordered))
+
+    def predict_proba(self, new: Any = None) -> pd.DataFrame:
+        """Average the chunks' class probabilities at each new row, or else at each fitted row."""
+        if self.classes is None:
+            raise ValueError("This model predicts numbers, not classes. Use predict().")
+        if not hasattr(self.fits[0], "predict_proba"):
+            raise ValueError("This model gives classes, but no probabilities. Use predict().")
+        new = self.design.data[self.design.complete] if new is None else new
+        rows, means = self._averaged("predict_proba", new)
+        return rows.spread(pd.DataFrame(means, columns=self.classes))
+
+    def _averaged(self, method: str, new: Any) -> tuple[Any, np.ndarray]:
+        """Return the new rows, and the mean answer of the chunks that can answer for each."""
+        rows = self.fits[0].design.encode(new)
+        table = as_frame(new)[rows.complete]
+        tasks = (task(_answers, part, method, table, self.classes) for part in self._parts)
+        total, voices = np.zeros((len(rows), 1 if self.classes is None else len(self.classes))), 0
+        for able, answers in results(tasks, self._client, "chunks", count=len(self._parts)):
+            total[able] += answers
+            voices = voices + able
+        if not np.all(voices):
+            raise ValueError(
+                f"Row {rows.index[np.argmin(voices)]} cannot be predicted: no chunk had rows with "
+                f"its levels, or its pattern of predictors. {_CURE}"
+            )
+        return rows, total / np.reshape(voices, (-1, 1))
+
+
+def _answers(
+    part: _Part, method: str, new: pd.DataFrame, classes: pd.Index | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Mark the new rows that a chunk can predict, and give a number or a line of votes for each."""
+    fit, able = part.fit, np.ones(len(new), bool)
+    answers = [np.empty((0, 1 if classes is None else len(classes)))]
+    step = max(_BLOCK_CELLS // len(fit.coding.columns), 1)
+    for start in range(0, len(new), step):
+        block, can = new.iloc[start : start + step], able[start : start + step]
+        rows = fit.design.encode(block)
+        for v in fit.coding.formula.predictors:
+            if v in fit.coding.levels:
+                can &= np.isin(rows.values[v].codes, fit.design.values[v].codes)
+        if part.triangle is not None:
+            can &= ~broken_redundancies(part.triangle, fit.kept, rows.x.to_numpy()).any(axis=1)
+        if can.any():
+            answer = getattr(fit, method)(block[can])
+            if classes is not None:
+                answer = pd.get_dummies(answer) if answer.ndim == 1 else answer
+                answer = answer.set_axis(list(answer.columns), axis=1)
+                answer = answer.reindex(columns=classes, fill_value=0)
+            answers.append(answer.to_numpy(float).reshape(len(answer), -1))
+    return able, np.vstack(answers)
+
+
+class CoefficientAverage(ChunkAverage, CoefficientFit):
+    """Averaged coefficients. `chunk_params` has a row for each chunk, NaN where it has no say."""
+
+    def __init__(self, design: Design, parts: list[_Part], client: Any) -> None:
+        super().__init__(design, parts, client)
+        params = pd.DataFrame([fit.params for fit in self.fits])
+        wanted = np.ones(params.shape[1], bool)
+        triangles = [part.triangle for part in parts if part.triangle is not None]
+        if len(triangles) == len(parts):
+            wanted = independent(triangle(np.vstack(triangles)), len(wanted))[0]
+        says = np.array([_estimable(part, wanted) for part in parts])
+        if (lost := wanted & ~says.any(axis=0)).any():
+            raise ValueError(
+                f"No chunk can estimate {params.columns[lost][-1]!r}, though all the rows "
+                f"together could. {_CURE}"
+            )
+        self.chunk_params = params.where(says).set_axis(pd.RangeIndex(len(parts), name="chunk"))
+        shares = says[:, wanted] / says[:, wanted].sum(axis=0)
+        cov = sum(
+            np.outer(share, share) * fit.cov_params().fillna(0).to_numpy()[wanted][:, wanted]
+            for share, fit in zip(shares, self.fits, strict=True)
+        )
+        df = sum(fit.df_inference for fit in self.fits)
+        self._set_estimates(self.chunk_params.mean(), np.asarray(cov), df)
+
+    def _notes(self) -> list[str]:
+        counts = self.chunk_params.count()[self.kept]
+        short = [f"{name} ({n})" for name, n in counts[counts < len(self.fits)].items()]
+        note = [f"Averaged over fewer chunks: {', '.join(short)}"] if short else []
+        return [*note, *super()._notes()]
+
+
+def _estimable(part: _Part, wanted: np.ndarray) -> np.ndarray:
+    """Mark the coefficients that mean in a chunk what they mean in the whole.
+
+    A column that is redundant in this chunk alone leaves its effect with those that it follows
+    from. So without the baseline level, the intercept and all that factor's dummies are spoilt.
+    """
+    kept = part.fit.kept
+    says = kept & wanted
+    if part.triangle is not None:
+        sizes = np.linalg.norm(part.triangle, axis=0)
+        columns = part.triangle / np.where(sizes, sizes, 1)
+        relation = np.linalg.lstsq(columns[:, kept], columns[:, wanted & ~kept])[0]
+        says[kept] &= (abs(relation) < COLLINEAR).all(axis=1)
+    return says

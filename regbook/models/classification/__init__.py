@@ -1,0 +1,1 @@
+"""Classifiers for any number of classes (Chapters 5 and 11)."""

@@ -1,0 +1,111 @@
+"""The multinomial logit."""
+
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from regbook.formula import Design, design
+from regbook.formula.limits import require_memory
+from regbook.models.base.coefficients import CoefficientFit
+from regbook.models.base.priors import Priors
+from regbook.models.classification.linear_classifier import LogOddsClassifier
+from regbook.models.classification.logits import fit_logit
+
+__all__ = ["multinomial"]
+
+
+def multinomial(
+    formula: str, data: pd.DataFrame, *, priors: Priors | None = None
+) -> "MultinomialFit":
+    """Fit a multinomial logit by maximum likelihood: nnet's `multinom` (Section 5.7).
+
+    The model is log[P(Y = i | x) / P(Y = first class | x)] = x'bᵢ, with no penalty. `params` has
+    a column for each bᵢ, where R prints a row. The search runs to the maximum; R's often stops
+    short. `priors`, the true class shares, moves only the intercepts (Section 5.8.2.2).
+
+    >>> fit = multinomial("Species ~ Sepal.Length", rb.load("iris"))
+    >>> fit.params.loc["Sepal.Length"].round(2).to_dict()
+    {'versicolor': 4.82, 'virginica': 6.85}
+    """
+    return MultinomialFit(design(formula, data, response="classes"), priors)
+
+
+class MultinomialFit(LogOddsClassifier):
+    """A fitted multinomial logit. `separated` is true if some coefficients have no finite estimate.
+
+    `bse`, `tvalues` and `pvalues` are laid out like `params`. They, `llf` and `aic` describe the
+    sample as it was drawn, whatever the priors.
+    """
+
+    title = "Multinomial logit"
+
+    def __init__(self, design: Design, priors: Priors | None = None) -> None:
+        super().__init__(design, priors)
+        size = design.x.shape[1] * (len(self.classes) - 1)
+        what = f"A multinomial logit of {size:,} coefficients on {self.nobs:,} rows"
+        cells = size**2 + self.nobs * len(self.classes)
+        require_memory(48 * cells, what, "Use fewer classes or predictors, or rb.lda().")
+        logit = fit_logit(design.x.to_numpy(), self.codes, len(self.classes))
+        self.llf, self.separated = logit.llf, logit.separated
+        self._set_params(logit.params)
+        labels = pd.MultiIndex.from_product([self.params.columns, self.params.index])
+        stacked = pd.Series(self.params.to_numpy().ravel("F"), labels)
+        self._stacked = CoefficientFit(design, stacked, logit.cov)
+
+    def refit(self, design: Design) -> Self:
+        """Fit the same kind of model to another design, such as `fit.design.with_terms(...)`."""
+        return type(self)(design, self.priors)
+
+    @property
+    def deviance(self) -> float:
+        """Minus twice the log-likelihood."""
+        return -2 * self.llf
+
+    @property
+    def aic(self) -> float:
+        """The deviance, plus 2 for each estimated coefficient."""
+        return self.deviance + 2 * int(self._stacked.kept.sum())
+
+    @property
+    def bic(self) -> float:
+        """The deviance, plus log n for each estimated coefficient."""
+        return self.deviance + float(np.log(self.nobs) * self._stacked.kept.sum())
+
+    @property
+    def bse(self) -> pd.DataFrame:
+        """The coefficients' standard errors."""
+        return self._like_params(self._stacked.bse)
+
+    @property
+    def tvalues(self) -> pd.DataFrame:
+        """Each coefficient divided by its standard error."""
+        return self._like_params(self._stacked.tvalues)
+
+    @property
+    def pvalues(self) -> pd.DataFrame:
+        """The two-sided p-value of each coefficient against zero."""
+        return self._like_params(self._stacked.pvalues)
+
+    def cov_params(self) -> pd.DataFrame:
+        """Return the coefficients' covariance matrix, labelled by class and predictor."""
+        return self._stacked.cov_params()
+
+    def conf_int(self, alpha: float = 0.05) -> pd.DataFrame:
+        """Return Wald intervals at level 1 - alpha, labelled by class and predictor."""
+        return self._stacked.conf_int(alpha)
+
+    def _like_params(self, stacked: pd.Series) -> pd.DataFrame:
+        table = stacked.to_numpy().reshape(self.params.shape, order="F")
+        return pd.DataFrame(table, self.params.index, self.params.columns)
+
+    def _table(self) -> pd.DataFrame:
+        return self._stacked._table()
+
+    def _notes(self) -> list[str]:
+        warning = (
+            "A plane separates some or all of the rows by class. The fit still predicts, but "
+            "some coefficients have no finite estimate: do not interpret or test them."
+        )
+        fit = f"Deviance {self.deviance:.2f}, AIC {self.aic:.2f}"
+        return [fit, *super()._notes(), *[warning] * self.separated]

@@ -1,0 +1,219 @@
+"""A small feed-forward neural network, trained by resilient backpropagation."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from regbook.arguments import require_share, require_whole
+from regbook.formula import Design, Rows, design
+from regbook.formula.limits import require_memory
+from regbook.models.base.fit import Fit
+from regbook.progress import progress
+
+__all__ = ["network"]
+
+_LARGEST_STEP, _SMALLEST_STEP, _GROWTH, _SHRINKAGE = 0.1, 1e-10, 1.2, 0.5
+
+
+def network(
+    formula: str,
+    data: pd.DataFrame,
+    hidden: int | Sequence[int] = 3,
+    *,
+    scale: bool = True,
+    decay: float = 0.05,
+    seed: Any = 0,
+    threshold: float | None = None,
+    max_steps: int = 100_000,
+) -> "NetworkFit":
+    """Train a network of logistic units: R's `neuralnet` (Section 11.2.2).
+
+    `hidden` is the number of units in the hidden layer, or a list with one for each layer. Classes
+    get a logistic output each, with 0/1 targets; a number gets one linear output. It minimises
+
+        ½ Σ (output - target)² + ½ decay Σ weight²,
+
+    where the second sum omits the biases, and stops when no derivative exceeds `threshold`. That is
+    by default 0.01; as the derivatives are sums, past 1,000 rows it grows in step with the rows.
+    The minimum is a local one: the starting weights are standard normal, drawn from `seed`, an
+    integer or `rb.RRandom`. With `scale`, predictors and a numeric response are standardised first.
+
+    `scale=False, decay=0, threshold=0.01` gives neuralnet's defaults. For many rows and large
+    layers, scikit-learn's `MLPClassifier` and `MLPRegressor` are the better tools.
+
+    >>> iris = rb.load("iris")
+    >>> bool((network("Species ~ .", iris).fittedvalues == iris.Species).mean() > 0.95)
+    True
+    """
+    layers = list(hidden) if isinstance(hidden, list | tuple) else [hidden]
+    widths = [require_whole("hidden", width) for width in layers]
+    if not isinstance(decay, Real) or not 0 <= decay < np.inf:
+        raise ValueError(f"decay must be a number, 0 or more; got {decay!r}.")
+    rows = design(formula, data, response="either")
+    usual = 0.01 * max(len(rows) / 1000, 1)
+    threshold = usual if threshold is None else require_share("threshold", threshold)
+    stop = threshold, require_whole("max_steps", max_steps)
+    return NetworkFit(rows, widths, scale, decay, seed, *stop)
+
+
+class NetworkFit(Fit):
+    """A trained network.
+
+    `weights` holds a table for each layer, with a row for the bias and each input, and a column for
+    each unit. `error` is half the sum of squared errors, in the units that the network works in.
+    `steps` counts the passes over the data.
+    """
+
+    title = "Neural network"
+
+    def __init__(
+        self,
+        design: Design,
+        hidden: list[int],
+        scale: bool,
+        decay: float,
+        seed: Any,
+        threshold: float,
+        max_steps: int,
+    ) -> None:
+        super().__init__(design)
+        self.classes, self.scale, self.decay = design.classes, scale, decay
+        names = _unit_names(design, hidden)
+        self._x_units = _centre_and_spread(design.predictors.to_numpy(), scale)
+        if self.classes is None:
+            centre, spread = self._y_units = _centre_and_spread(design.y.to_numpy()[:, None], scale)
+            targets = (design.y.to_numpy()[None] - centre) / spread
+        else:
+            targets = np.eye(len(self.classes))[:, design.y.cat.codes]
+        self._net = _Net([len(layer) for layer in names], self.classes is not None, seed)
+        inputs = self._inputs(design)
+        self.steps = self._net.train(inputs, targets, decay, threshold, max_steps)
+        self.error = float(np.sum((self._net.forward(inputs)[-1] - targets) ** 2) / 2)
+        self.weights = [
+            pd.DataFrame(layer.T, ["bias", *before], after, copy=True)
+            for layer, (before, after) in zip(self._net.layers, pairwise(names), strict=True)
+        ]
+
+    def outputs(self, new: Any = None) -> pd.DataFrame:
+        """The output units' values at each new row, or without `new` at each fitted row.
+
+        Each class has a unit of its own, so a row's outputs need not sum to 1.
+        """
+        rows = self.design if new is None else self.design.encode(new)
+        table = pd.DataFrame(self._outputs(rows), rows.index, self.weights[-1].columns)
+        return table if new is None else rows.spread(table)
+
+    def _inputs(self, rows: Rows) -> np.ndarray:
+        centre, spread = self._x_units
+        return np.ascontiguousarray(((rows.predictors.to_numpy() - centre) / spread).T)
+
+    def _outputs(self, rows: Rows) -> np.ndarray:
+        outputs = self._net.forward(self._inputs(rows))[-1].T
+        return outputs * self._y_units[1] + self._y_units[0] if self.classes is None else outputs
+
+    def _predict(self, rows: Rows) -> Any:
+        if self.classes is None:
+            return self._outputs(rows)[:, 0]
+        return pd.Categorical.from_codes(
+            self._outputs(rows).argmax(axis=1), dtype=self.design.y.dtype
+        )
+
+    def _notes(self) -> list[str]:
+        widths = [len(self.weights[0]) - 1, *(layer.shape[1] for layer in self.weights)]
+        return [
+            f"Layers of {', '.join(map(str, widths))} units, with {self._net.flat.size:,} weights",
+            f"{'Standardised' if self.scale else 'Unscaled'} predictors; decay = {self.decay:g}",
+        ]
+
+
+class _Net:
+    """The weights, as one vector and as views of it: a line for each unit, its bias first.
+
+    Values pass through with a line for each unit and a column for each row of the data.
+    """
+
+    def __init__(self, widths: list[int], squash_output: bool, seed: Any) -> None:
+        self._shapes = [(after, before + 1) for before, after in pairwise(widths)]
+        self._ends = np.cumsum([units * inputs for units, inputs in self._shapes])
+        draw = seed.rnorm if hasattr(seed, "rnorm") else np.random.default_rng(seed).standard_normal
+        self.flat = np.array(draw(int(self._ends[-1])))
+        self.layers, self._squash_output = self._by_layer(self.flat), squash_output
+
+    def _by_layer(self, flat: np.ndarray) -> list[np.ndarray]:
+        parts = np.split(flat, self._ends[:-1])
+        return [part.reshape(shape) for part, shape in zip(parts, self._shapes, strict=True)]
+
+    def forward(self, inputs: np.ndarray) -> list[np.ndarray]:
+        """The values in every layer, from the inputs to the outputs."""
+        values = [inputs]
+        for layer in self.layers:
+            sums = layer[:, 1:] @ values[-1] + layer[:, :1]
+            is_linear = layer is self.layers[-1] and not self._squash_output
+            values.append(sums if is_linear else expit(sums))
+        return values
+
+    def gradient(self, inputs: np.ndarray, targets: np.ndarray, decay: float) -> np.ndarray:
+        """The objective's derivatives, by the chain rule, from the last layer back."""
+        *values, outputs = self.forward(inputs)
+        blame = (outputs - targets) * (outputs * (1 - outputs) if self._squash_output else 1)
+        parts = []
+        for layer, before in zip(self.layers[::-1], values[::-1], strict=True):
+            slopes = blame @ before.T + decay * layer[:, 1:]
+            parts.append(np.hstack([blame.sum(axis=1, keepdims=True), slopes]).ravel())
+            if before is not inputs:
+                blame = layer[:, 1:].T @ blame * (before * (1 - before))
+        return np.concatenate(parts[::-1])
+
+    def train(
+        self, inputs: np.ndarray, targets: np.ndarray, decay: float, threshold: float, most: int
+    ) -> int:
+        """Move each weight downhill by a step of its own, and return the number of passes.
+
+        A step grows while the slope keeps its sign. When the sign turns, the weight has overshot:
+        its last move is undone and its step is halved.
+        """
+        steps, last = np.full(self.flat.size, _LARGEST_STEP), np.zeros(self.flat.size)
+        with progress(label="Training") as bar:
+            for count in range(1, most + 1):
+                gradient = self.gradient(inputs, targets, decay)
+                if np.abs(gradient).max() <= threshold:
+                    return count
+                signs = np.sign(gradient)
+                agreed, turned = signs * last > 0, signs * last < 0
+                self.flat += turned * steps * last
+                factors = np.where(agreed, _GROWTH, np.where(turned, _SHRINKAGE, 1))
+                steps = np.clip(steps * factors, _SMALLEST_STEP, _LARGEST_STEP)
+                last = signs * ~turned
+                self.flat -= steps * last
+                bar.update()
+        raise ValueError(
+            f"The network had not settled after {most:,} steps. Keep scale=True, and try a larger "
+            "decay, threshold or max_steps, or fewer hidden units."
+        )
+
+
+def _unit_names(design: Design, hidden: list[int]) -> list[list[Any]]:
+    """Name the units of every layer, having checked that they fit in memory."""
+    inputs = list(design.predictors.columns)
+    if not inputs:
+        raise ValueError(f"A network needs a predictor; got {design.formula.text!r}.")
+    outputs = [design.y.name] if design.classes is None else list(design.classes)
+    widths = [len(inputs), *hidden, len(outputs)]
+    numbers = 4 * len(design) * sum(widths) + 10 * sum(a * b for a, b in pairwise(widths))
+    require_memory(8 * numbers, "This network", "Use fewer hidden units or rows.")
+    prefixes = [f"H{layer}." if len(hidden) > 1 else "H" for layer in range(1, len(hidden) + 1)]
+    middle = [[f"{p}{j + 1}" for j in range(n)] for p, n in zip(prefixes, hidden, strict=True)]
+    return [inputs, *middle, outputs]
+
+
+def _centre_and_spread(columns: np.ndarray, scale: bool) -> tuple[Any, Any]:
+    """What to subtract from each column, and divide it by. A constant column becomes 0."""
+    if not scale:
+        return 0, 1
+    varies = np.ptp(columns, axis=0) > 0
+    return columns.mean(axis=0), np.where(varies, columns.std(axis=0, ddof=varies.any()), 1)

@@ -1,0 +1,1 @@
+"""Standard errors, intervals and tests that start from a fit (Chapters 2, 3 and 7)."""

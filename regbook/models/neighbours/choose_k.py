@@ -1,0 +1,77 @@
+"""Choosing the number of neighbours by leave-one-out cross-validation."""
+
+import numpy as np
+import pandas as pd
+
+from regbook.formula import design
+from regbook.models.base.fit import rows_note
+from regbook.models.base.summary import Summarised, Summary
+from regbook.models.neighbours.distances import require_count
+from regbook.models.neighbours.knn import KnnFit
+from regbook.models.neighbours.smoothers import Smoother
+
+__all__ = ["choose_k"]
+
+
+def choose_k(
+    formula: str,
+    data: pd.DataFrame,
+    max_k: int = 50,
+    *,
+    smoother: Smoother = "mean",
+    scale: bool = True,
+) -> "ChoiceOfK":
+    """Find the error of `knn` for every k up to `max_k`: regtools' `kmin` (Section 1.12).
+
+    The error is the mean squared error, or for classes the share misclassified. One search for
+    each row's `max_k` neighbours serves every k. `smoother` and `scale` are as for `knn`.
+
+    >>> choose_k("mpg ~ wt + hp", rb.load("mtcars"), max_k=10).best
+    3
+    """
+    rows = design(formula, data, response="either")
+    require_count("max_k", max_k, len(rows), others=True)
+    if smoother == "variance":
+        raise ValueError('A variance does not predict the response: try smoother="mean".')
+    return ChoiceOfK(KnnFit(rows, max_k, smoother, leave_one_out=True, scale=scale))
+
+
+class ChoiceOfK(Summarised):
+    """`errors` (leave-one-out) and `training_errors` (each row among its own neighbours) by k.
+
+    `best` is the k with the least leave-one-out error; of several, the smallest.
+    """
+
+    def __init__(self, fit: KnnFit) -> None:
+        self._fit = fit
+        left_out, training = fit.search.over_rows(fit.k, self._losses) / fit.nobs
+        ks = pd.RangeIndex(1, fit.k + 1, name="k")
+        self.errors = pd.Series(left_out, ks, name="leave-one-out error")
+        self.training_errors = pd.Series(training, ks, name="training error")
+        self.best = int(ks[np.argmax(left_out <= left_out.min() * (1 + 1e-12))])
+
+    def summary(self) -> Summary:
+        """Show the errors at the best k and at the two ends."""
+        fit = self._fit
+        table = pd.concat([self.errors, self.training_errors], axis=1)
+        measure = "mean squared error" if fit.classes is None else "share misclassified"
+        advice = " That is the largest tried: raise max_k." * (self.best == fit.k < fit.nobs - 1)
+        notes = [
+            rows_note(fit.nobs, fit.dropped),
+            f"The leave-one-out {measure} is least at k = {self.best}.{advice}",
+        ]
+        shown = table.loc[sorted({1, self.best, fit.k})]
+        return Summary(f"Choice of k: {fit.formula}", shown, notes)
+
+    def _losses(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """These rows' total loss at every k: first left out, then included."""
+        with_self = np.column_stack([rows, others[:, :-1]])
+        return np.array([self._loss(rows, others), self._loss(rows, with_self)])
+
+    def _loss(self, rows: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+        estimator = self._fit.estimator
+        truth = estimator.y[rows, None]
+        if estimator.classes:
+            return (estimator.winners_at_every_k(neighbours) != truth).sum(axis=0)
+        misses = estimator.at_every_k(estimator.points[rows], neighbours) - truth
+        return np.einsum("ij,ij->j", misses, misses)

@@ -1,0 +1,223 @@
+"""k-nearest-neighbour regression and classification."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regbook.formula import Design, Rows, design
+from regbook.formula.limits import require_memory
+from regbook.models.base.fit import Fit, copied_property
+from regbook.models.base.priors import Priors, checked_priors, reweight
+from regbook.models.neighbours.distances import as_points, require_count, units_of
+from regbook.models.neighbours.search import Search
+from regbook.models.neighbours.smoothers import SMOOTHERS, Estimator, Smoother
+
+__all__ = ["knn"]
+
+
+def knn(
+    formula: str,
+    data: pd.DataFrame,
+    k: int = 20,
+    *,
+    smoother: Smoother = "mean",
+    leave_one_out: bool = False,
+    scale: bool = True,
+    priors: Priors | None = None,
+) -> "KnnFit":
+    """Estimate the response from the k nearest rows: regtools' `knnest` (Sections 1.9.2, 5.5.5).
+
+    Distance is Euclidean, between standardised predictors (divisor n - 1) unless `scale=False`.
+    Of rows equally far away, to within rounding, the earlier counts as nearer. For its own fitted
+    value a row is always among its k neighbours, or with `leave_one_out=True` never.
+
+    `smoother` turns the neighbours' responses into the estimate: "mean", "median", "variance",
+    "linear" (a least-squares plane through the neighbours, Section 11.1), or a function from an
+    array of them, nearest first, to a number. Several threads may call that function.
+
+    A response of text, true/false or `factor(y)` makes a classifier, with `predict_proba`. A tied
+    vote goes to the earliest class. `priors` gives the true class shares, if not the sample's.
+
+    >>> fit = knn("mpg ~ wt + hp", rb.load("mtcars"), k=5)
+    >>> fit.predict({"wt": 3, "hp": 110}).round(2).tolist()
+    [21.52]
+    """
+    return KnnFit(
+        design(formula, data, response="either"), k, smoother, leave_one_out, scale, priors
+    )
+
+
+class KnnFit(Fit):
+    """A k-NN fit. Neighbours are looked for only when a result needs them."""
+
+    title = "k-nearest neighbours"
+
+    def __init__(
+        self,
+        design: Design,
+        k: int,
+        smoother: Smoother = "mean",
+        leave_one_out: bool = False,
+        scale: bool = True,
+        priors: Priors | None = None,
+    ) -> None:
+        super().__init__(design)
+        require_count("k", k, len(design), others=bool(leave_one_out))
+        _require_smoother(smoother, k, design)
+        self.k, self.smoother, self.leave_one_out = int(k), smoother, bool(leave_one_out)
+        self.scale, self.classes = scale, design.classes
+        self.priors = None if priors is None else checked_priors(priors, self._classes("priors="))
+        self.units = _units(design, scale)
+        self.points = as_points(design.predictors, self.units)
+        if self.classes is None:
+            self.estimator = Estimator(self.points, np.ascontiguousarray(design.y), smoother)
+        else:
+            codes = design.y.cat.codes.to_numpy()
+            self.estimator = Estimator(self.points, codes, classes=len(self.classes))
+
+    @cached_property
+    def search(self) -> Search:
+        """The search among the fitted rows."""
+        return Search(self.points)
+
+    @copied_property
+    def fittedvalues(self) -> pd.Series:
+        """The estimate at each fitted row, or its predicted class."""
+        return self._estimates(None).set_axis(self.design.index)
+
+    def predict(self, new: Any, *, via_nearest: bool = False) -> pd.Series:
+        """Predict each new row from its own k neighbours.
+
+        With `via_nearest=True`, take the fitted value of the one nearest row instead: the
+        book's shortcut (Section 1.10.2), by which its printed predictions were made.
+        """
+        rows = self.design.encode(new)
+        if via_nearest:
+            return rows.spread(self.fittedvalues.iloc[self._nearest_row(rows)])
+        return rows.spread(self._predict(rows))
+
+    def predict_proba(self, new: Any = None, *, via_nearest: bool = False) -> pd.DataFrame:
+        """Each class's probability at each new row, or without `new` at each fitted row."""
+        classes = self._classes("predict_proba")
+        if new is None:
+            return pd.DataFrame(self._fitted_probabilities, self.design.index, classes, copy=True)
+        rows = self.design.encode(new)
+        if via_nearest:
+            table = self._fitted_probabilities[self._nearest_row(rows)]
+        else:
+            table = self._summarise(rows, self._probabilities, len(classes))
+        return rows.spread(pd.DataFrame(table, columns=classes))
+
+    def neighbours(self, new: Any = None) -> pd.DataFrame:
+        """The index labels of the k neighbours of each new row, or of each fitted row.
+
+        The columns run from 1, the nearest, to k.
+        """
+        rows = None if new is None else self.design.encode(new)
+        found = self._summarise(rows, lambda _, neighbours: neighbours, 2 * self.k, in_order=True)
+        labels = self.design.index.to_numpy()[found]
+        table = pd.DataFrame(labels, columns=pd.RangeIndex(1, self.k + 1, name="rank"), copy=False)
+        if rows is None:
+            return table.set_axis(self.design.index)
+        return rows.spread(table.convert_dtypes() if rows.dropped else table)
+
+    def at_every_k(self, new: Any) -> np.ndarray:
+        """The estimates at the complete new rows for 1, 2, ... k neighbours, from one search.
+
+        The array is rows by k, or for a classifier rows by k by classes.
+        """
+        width = self.k * max(self.estimator.classes, 1)
+        return self._corrected(
+            self._summarise(self.design.encode(new), self.estimator.at_every_k, width)
+        )
+
+    def _summarise(
+        self, rows: Rows | None, summary: Callable, width: int = 1, *, in_order: bool = False
+    ) -> np.ndarray:
+        """Summarise the neighbours of new rows, or of the fitted ones, in `width` numbers each."""
+        count = self.nobs if rows is None else len(rows)
+        require_memory(8 * count * width, f"A table for {count:,} rows", "Ask for fewer rows.")
+        if rows is None:
+            any_order = not (in_order or callable(self.smoother))
+            return self.search.at_rows(
+                self.k, summary, leave_one_out=self.leave_one_out, any_order=any_order
+            )
+        return self.search.at_points(as_points(rows.predictors, self.units), self.k, summary)
+
+    def _estimates(self, rows: Rows | None) -> pd.Series:
+        if self.classes is None:
+            return pd.Series(self._summarise(rows, self.estimator.at_k))
+        # Rounding keeps a tied vote tied after the correction for priors.
+        codes = self._summarise(rows, lambda *near: self._probabilities(*near).round(12).argmax(1))
+        return pd.Series(pd.Categorical.from_codes(codes, dtype=self.design.y.dtype))
+
+    def _predict(self, rows: Rows) -> pd.Series:
+        return self._estimates(rows)
+
+    def _nearest_row(self, rows: Rows) -> np.ndarray:
+        queries = as_points(rows.predictors, self.units)
+        return self.search.at_points(queries, 1, lambda _, neighbours: neighbours[:, 0])
+
+    @cached_property
+    def _fitted_probabilities(self) -> np.ndarray:
+        return self._summarise(None, self._probabilities, self.estimator.classes)
+
+    def _probabilities(self, queries: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+        return self._corrected(self.estimator.at_k(queries, neighbours))
+
+    def _corrected(self, shares: np.ndarray) -> np.ndarray:
+        if self.priors is None:
+            return shares
+        return reweight(shares, self._sample_shares, self.priors.to_numpy())
+
+    @cached_property
+    def _sample_shares(self) -> np.ndarray:
+        return np.bincount(self.estimator.y) / self.nobs
+
+    def _classes(self, purpose: str) -> pd.Index:
+        if self.classes is None:
+            name = self.design.y.name
+            raise ValueError(
+                f"{purpose} is for classes, and the response {name!r} holds numbers. "
+                f'If they stand for classes, write "factor({name}) ~ ...".'
+            )
+        return self.classes
+
+    def _notes(self) -> list[str]:
+        name = getattr(self.smoother, "__name__", self.smoother)
+        rule = {"linear": "least-squares plane"}.get(str(name), name)
+        if self.classes is not None:
+            rule = "vote" if self.priors is None else "vote, corrected for priors,"
+        return [
+            f"Each estimate is the {rule} of the k = {self.k:,} nearest rows, by "
+            f"{'standardised' if self.scale else 'unscaled'} distance.",
+            f"A fitted value {'leaves out' if self.leave_one_out else 'includes'} the row itself.",
+        ]
+
+
+def _require_smoother(smoother: Smoother, k: int, design: Design) -> None:
+    if not callable(smoother) and not (isinstance(smoother, str) and smoother in SMOOTHERS):
+        raise ValueError(f"smoother must be a function or one of {SMOOTHERS}; got {smoother!r}.")
+    if design.classes is not None and smoother != "mean":
+        raise ValueError(
+            f"The response {design.y.name!r} holds classes, which are put to a vote. "
+            "To use a smoother, code the response as 0 and 1."
+        )
+    if smoother == "variance" and k == 1:
+        raise ValueError("A variance needs at least two neighbours: choose k of 2 or more.")
+
+
+def _units(design: Design, scale: bool) -> np.ndarray:
+    """A chunk of a table may lack a level. Its constant dummy adds nothing to any distance."""
+    x, coding = design.predictors, design.coding
+    names = zip(coding.formula.terms, coding.term_columns.values(), strict=True)
+    dummies = [name for term, own in names if coding.levels.keys() & set(term) for name in own]
+    idle = x.columns.isin([name for name in dummies if np.ptp(x[name]) == 0])
+    if idle.all() or not idle.any():
+        return units_of(x, scale and not idle.any())
+    units = np.ones(len(idle))
+    units[~idle] = units_of(x.loc[:, ~idle], scale)
+    return units

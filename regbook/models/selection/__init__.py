@@ -1,0 +1,1 @@
+"""Fewer predictors: stepwise search and principal components (Chapter 9)."""

@@ -1,0 +1,1 @@
+"""Ridge regression, the LASSO and the elastic net (Chapter 8)."""

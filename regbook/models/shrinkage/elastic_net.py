@@ -1,0 +1,156 @@
+"""The elastic net, for a numeric response or for two classes."""
+
+import warnings
+from functools import cached_property, partial
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import enet_path
+
+from regbook.arguments import require_choice
+from regbook.formula import Design, design
+from regbook.formula.limits import require_memory
+from regbook.models.shrinkage.centring import Centred
+from regbook.models.shrinkage.lars import compact, exact_slopes
+from regbook.models.shrinkage.penalty_path import PenaltyPath, require_penalties
+from regbook.progress import progress
+from regbook.threads import one_blas_thread
+
+__all__ = ["elastic_net"]
+
+_MOST_ROUNDS, _MOST_SWEEPS = 100, 2000
+
+
+def elastic_net(
+    formula: str,
+    data: pd.DataFrame,
+    lambdas: Any = None,
+    *,
+    l1_ratio: float = 1.0,
+    family: str = "gaussian",
+) -> "ElasticNet":
+    """Fit a penalised linear model or logit for each λ: R's `glmnet` (Sections 8.4.4 and 8.8).
+
+    With the predictors centred and divided by their standard deviations (divisor n), it minimises
+
+        RSS/(2n) + λ (a ‖b‖₁ + (1 - a) ‖b‖²/(2s))    for `family="gaussian"`,
+        -loglik/n + λ (a ‖b‖₁ + (1 - a) ‖b‖²/2)      for `family="binomial"`.
+
+    Here s is the response's standard deviation (divisor n) and a is `l1_ratio`, glmnet's `alpha`:
+    1 is the LASSO and 0 is ridge. The default is glmnet's 100 values of λ, falling from the least
+    that makes every slope zero; glmnet may stop before the last, and converges less closely.
+    `params` has a row for each λ, in the data's units. Predictors may outnumber the rows.
+
+    >>> net = elastic_net("am ~ hp + wt", rb.load("mtcars"), [0.2], family="binomial")
+    >>> net.params.iloc[0].round(2).tolist()
+    [0.0, -0.68]
+    """
+    require_choice("family", family, ["gaussian", "binomial"])
+    if not isinstance(l1_ratio, Real) or not 0 <= l1_ratio <= 1:
+        raise ValueError(f"l1_ratio must be a number from 0 to 1; got {l1_ratio!r}.")
+    rows = design(formula, data, response="binary" if family == "binomial" else "number")
+    return ElasticNet(rows, lambdas, float(l1_ratio))
+
+
+class ElasticNet(PenaltyPath):
+    """Elastic-net fits, indexed by λ. For two classes, predictions are probabilities."""
+
+    def __init__(self, design: Design, lambdas: Any, l1_ratio: float) -> None:
+        name = {0.0: "Ridge", 1.0: "LASSO"}.get(l1_ratio, f"Elastic net (l1_ratio {l1_ratio:g})")
+        self.method, self.l1_ratio = name + " logit" * (design.classes is not None), l1_ratio
+        super().__init__(design)
+        lambdas = self._default() if lambdas is None else require_penalties("lambdas", lambdas)
+        self._require_room(5 * self.nobs + 3 * len(lambdas))
+        self._keep(lambdas, self.coefficients(lambdas))
+
+    def _default(self) -> np.ndarray:
+        pull = abs((self._y - self._y.mean()) @ Centred(self._x, self.nobs).z).max() / self.nobs
+        top = (pull or 1) / max(self.l1_ratio, 1e-3)
+        return np.geomspace(top, top * (1e-4 if self.nobs >= len(self._names) else 1e-2), 100)
+
+    @one_blas_thread()
+    def _solve(self, x: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> np.ndarray:
+        if penalties.min() == 0:
+            raise ValueError("λ must be above 0. For no penalty, use rb.lm() or rb.glm().")
+        if self._is_logit and not np.ptp(y):
+            raise ValueError("A fold took every row of one class. That class needs more rows.")
+        centred, spread = Centred(x, len(x)), 1 if self._is_logit else y.std() or 1
+        z, y = centred.z, y / spread
+        improve = partial(_logit, z, y) if self._is_logit else _LeastSquares(z, y).improve
+        fits = np.zeros((len(penalties), 1 + x.shape[1]))
+        fit = np.r_[special.logit(y.mean()) if self._is_logit else y.mean(), fits[0, 1:]]
+        for place in progress(np.argsort(-penalties), label="Values of λ"):
+            # Each fit starts from that of the next larger λ.
+            fit = fits[place] = improve(fit, penalties[place] / spread, self.l1_ratio)
+        return centred.restore(spread * fits[:, 0], spread * fits[:, 1:])
+
+
+class _LeastSquares:
+    """Penalised least squares, with any `weights`."""
+
+    def __init__(self, z: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None) -> None:
+        weights = np.ones(len(y)) if weights is None else weights
+        self._means, self._level = weights @ z / weights.sum(), np.average(y, weights=weights)
+        self._z = z = np.asfortranarray((z - self._means) * np.sqrt(weights)[:, None])
+        self._y = y = (y - self._level) * np.sqrt(weights)
+        products = {"precompute": z.T @ z if len(z) > z.shape[1] else False, "Xy": y @ z}
+        self._descend = partial(
+            enet_path, z, y, check_input=False, tol=1e-12, max_iter=_MOST_SWEEPS, **products
+        )
+
+    def improve(self, fit: np.ndarray, penalty: float, l1_ratio: float) -> np.ndarray:
+        """Return the intercept and the slopes, by coordinate descent from those in `fit`."""
+        try:
+            with warnings.catch_warnings(action="error", category=ConvergenceWarning):
+                found = self._descend(l1_ratio=l1_ratio, alphas=[penalty], coef_init=fit[1:].copy())
+            slopes = found[1][:, 0]
+        except ConvergenceWarning:  # Descent crawls when the predictors are nearly collinear.
+            slopes = self._exact(penalty * len(self._y), l1_ratio)
+        return np.r_[self._level - self._means @ slopes, slopes]
+
+    def _exact(self, penalty: float, l1_ratio: float) -> np.ndarray:
+        """Follow the LASSO's path. Ridge's penalty is an extra row of data for each predictor."""
+        (z, y), width = self._compact, len(self._means)
+        if l1_ratio < 1:
+            what = f"An elastic net of {width:,} nearly collinear predictors"
+            require_memory(48 * width**2, what, "Give larger lambdas, or use fewer predictors.")
+            z = np.vstack([z, np.sqrt(penalty * (1 - l1_ratio)) * np.eye(width)])
+            y = np.r_[y, np.zeros(width)]
+        return exact_slopes(z, y, np.array([penalty * l1_ratio]))[0]
+
+    @cached_property
+    def _compact(self) -> tuple[np.ndarray, np.ndarray]:
+        return compact(self._z, self._y)
+
+
+def _logit(
+    z: np.ndarray, y: np.ndarray, fit: np.ndarray, penalty: float, l1_ratio: float
+) -> np.ndarray:
+    """Improve a logit by reweighted least squares, as `glm` does, penalising each round."""
+
+    def at(b: np.ndarray) -> tuple[np.ndarray, float]:
+        linear, slopes = b[0] + z @ b[1:], b[1:]
+        size = l1_ratio * abs(slopes).sum() + (1 - l1_ratio) * (slopes @ slopes) / 2
+        return linear, np.mean(np.logaddexp(0, linear) - y * linear) + penalty * size
+
+    linear, objective = at(fit)
+    for _ in range(_MOST_ROUNDS):
+        chance = special.expit(linear)
+        weights = np.maximum(chance * (1 - chance), 1e-9)
+        working = _LeastSquares(z, linear + (y - chance) / weights, weights)
+        trial = working.improve(fit, penalty, l1_ratio)
+        reached = at(trial)
+        if np.average((reached[0] - linear) ** 2, weights=weights) < 1e-10:
+            return trial
+        while reached[1] > objective + 1e-12:  # A full step can overshoot, as for a rare class.
+            trial = (fit + trial) / 2
+            reached = at(trial)
+        fit, (linear, objective) = trial, reached
+    raise ValueError(
+        f"The logit did not converge at λ = {penalty:.3g}. The predictors may separate the "
+        "classes; give larger lambdas."
+    )

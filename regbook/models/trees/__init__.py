@@ -1,0 +1,1 @@
+"""Classification and regression trees (Chapter 10)."""

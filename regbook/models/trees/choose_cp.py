@@ -1,0 +1,94 @@
+"""Choosing how far to prune a tree, by cross-validation."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regbook.formula import Design, design
+from regbook.models.assessment.validation import deal_folds
+from regbook.models.base.fit import rows_note
+from regbook.models.base.summary import Summarised, Summary
+from regbook.models.trees.cart import PrunedTree, fit_tree, survives
+from regbook.models.trees.growth import as_lines, visits
+
+__all__ = ["choose_cp"]
+
+
+def choose_cp(
+    formula: str,
+    data: pd.DataFrame,
+    *,
+    min_cp: float = 0.001,
+    folds: int = 10,
+    seed: Any = 0,
+    **options: Any,
+) -> "ChoiceOfCp":
+    """Cross-validate every tree that pruning can give: rpart's `printcp` (Section 10.4).
+
+    The error is the mean squared error, or for classes the share misclassified; rpart divides it
+    by the root's. Each fold's tree is grown once, at `min_cp`, and serves every cp. `folds` and
+    `seed` are as in `cross_validate`, and other options go to `tree`.
+
+    >>> choose_cp("Species ~ .", rb.load("iris")).fit.n_leaves
+    3
+    """
+    rows = design(formula, data, response="either")
+    return ChoiceOfCp(fit_tree(rows, min_cp, **options), folds, seed, options)
+
+
+class ChoiceOfCp(Summarised):
+    """`errors` by the number of leaves; the `best` cp, of several the largest; and its `fit`.
+
+    A range of cp gives each tree. The one listed is its geometric middle, as in rpart's `plotcp`.
+    """
+
+    def __init__(self, largest: PrunedTree, folds: int, seed: Any, options: dict[str, Any]) -> None:
+        self.largest, rows = largest, largest.design
+        self._training = [_Losses(largest, rows)]
+        self._held_out = [
+            _Losses(fit_tree(rows.take(training), largest.cp, **options), rows.take(held))
+            for training, held in deal_folds(len(rows), folds, seed)
+        ]
+        least = largest.cp_table["cp"]
+        cps = np.sqrt(least * least.shift(fill_value=1))
+        self.errors = pd.DataFrame([{"cp": cp} | self.errors_at(cp) for cp in cps], cps.index)
+        self.best = float(cps[self.errors["cross-validated error"].idxmin()])
+        self.fit = largest.prune(max(self.best, largest.cp))
+
+    def errors_at(self, cp: float) -> dict[str, float]:
+        """The training and cross-validated errors at any cp from `min_cp` up."""
+        parts = {"training error": self._training, "cross-validated error": self._held_out}
+        return {
+            name: sum(part.at(cp) for part in losses) / self.largest.nobs
+            for name, losses in parts.items()
+        }
+
+    def summary(self) -> Summary:
+        """List the trees, and name the best."""
+        fit = self.fit
+        measure = "mean squared error" if fit.classes is None else "share misclassified"
+        notes = [
+            rows_note(fit.nobs, fit.dropped),
+            f"The cross-validated {measure} is least at cp = {self.best:.3g} "
+            f"(leaves: {fit.n_leaves:,}).",
+        ]
+        return Summary(f"Choice of cp: {fit.formula}", self.errors, notes)
+
+
+class _Losses:
+    """A tree's total loss on some rows, at any cp: the root's, less what each kept split saves."""
+
+    def __init__(self, fit: PrunedTree, rows: Design) -> None:
+        y = (rows.y if fit.classes is None else rows.y.cat.codes).to_numpy()
+        loss = {}
+        for number, reached in visits(fit.structure, as_lines(rows)):
+            value = fit.structure[number].value
+            misses = y[reached] - value if fit.classes is None else y[reached] != value.argmax()
+            loss[number] = float(np.sum(np.square(misses)))
+        self._root = loss[1]
+        self._critical = np.array(list(fit.critical_cp.values()))
+        self._savings = np.array([loss[k] - loss[2 * k] - loss[2 * k + 1] for k in fit.critical_cp])
+
+    def at(self, cp: float) -> float:
+        return float(self._root - self._savings[survives(self._critical, cp)].sum())

@@ -19,6 +19,7 @@ dependencies:
   - nbformat>=5.10
   - numpy>=2.1
   - pandas>=3.0
+  - patsy>=1.0
   - pillow>=11
   - platformdirs>=4.3
   - pooch>=1.8.2

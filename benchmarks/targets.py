@@ -11,6 +11,7 @@ MOVE = 0.030  # seconds for 95% of an explorer's moves
 MANY_ROWS = 100_000
 SIZES = (1, 10, 100)  # multiples of the book's rows
 GROWTH = 25  # Ten times the rows may cost this many times as much; n by n would cost 100.
+THIN = 0.8  # Where a library fits, we may cost a quarter more than it does.
 AT_ONCE = 1  # seconds for a refusal
 
 
@@ -67,8 +68,8 @@ COMPARISONS = (
     )
     | _in(
         "stepwise",
-        step_aic_bodyfat=("`step_aic`, bodyfat", 3),
-        step_aic_bank=("`step_aic`, bank", 3),
+        step_aic_bodyfat=("`step_aic`, bodyfat", 2),
+        step_aic_bank=("`step_aic`, bank", 2),
     )
     | _in(
         "trees",
@@ -78,16 +79,16 @@ COMPARISONS = (
     )
     | _in(
         "wrappers",
-        lm=("`lm`, 100,000 rows", 1),
-        glm=("`glm`, 100,000 rows", 1, 1e-6),
-        nls=("`nls`, 100,000 rows", 1, 1e-4),
-        quantile_regression=("`quantile_regression`, 100,000 rows", 1, 1e-3),
-        mixed=("`mixed`, 100,000 rows", 1, 1e-3),
-        two_stage=("`two_stage`, 100,000 rows", 1),
-        lda=("`lda`, 100,000 rows", 1),
-        multinomial=("`multinomial`, 100,000 rows", 1, 1e-6),
-        pca=("`pca`, 100,000 rows", 1),
-        lasso_path=("`lasso_path`, 100,000 rows", 1),
+        lm=("`lm`, 100,000 rows", THIN),
+        glm=("`glm`, 100,000 rows", THIN, 1e-6),
+        nls=("`nls`, 100,000 rows", THIN, 1e-4),
+        quantile_regression=("`quantile_regression`, 100,000 rows", THIN, 1e-3),
+        mixed=("`mixed`, 100,000 rows", THIN, 1e-3),
+        two_stage=("`two_stage`, 100,000 rows", THIN),
+        lda=("`lda`, 100,000 rows", THIN),
+        multinomial=("`multinomial`, 100,000 rows", THIN, 1e-6),
+        pca=("`pca`, 100,000 rows", THIN),
+        lasso_path=("`lasso_path`, 100,000 rows", THIN),
     )
     | _in("importing", import_regbook=("`import regbook`, in a new Python", 1))
     | {

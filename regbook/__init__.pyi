@@ -6,11 +6,11 @@ from .book.r_random import RRandom as RRandom
 from .datastore.catalogue import datasets as datasets
 from .datastore.loading import load as load
 from .exercises.marking import check_answer as check_answer
-from .models.assessment.diagnostics import divergences as divergences
-from .models.assessment.diagnostics import partial_residuals as partial_residuals
+from .models.assessment.confusion import confusion as confusion
+from .models.assessment.divergences import divergences as divergences
 from .models.assessment.influence import influence as influence
-from .models.assessment.scoring import confusion as confusion
-from .models.assessment.scoring import roc as roc
+from .models.assessment.partial_residuals import partial_residuals as partial_residuals
+from .models.assessment.roc import roc as roc
 from .models.assessment.validation import cross_validate as cross_validate
 from .models.assessment.validation import holdout as holdout
 from .models.assessment.validation import split as split

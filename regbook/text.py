@@ -1,11 +1,19 @@
 """Showing users' text, such as a column's name, as itself."""
 
 import html
+from collections.abc import Iterable
 
 
 def literal(text: object) -> str:
     """Return text that matplotlib draws as it is: no mathematics, and not hidden from a legend."""
-    return str(text).replace("$", r"\$").replace("_", "\u200b_", str(text).startswith("_"))
+    escaped = str(text).replace("$", r"\$")
+    return f"\u200b{escaped}" if escaped.startswith("_") else escaped
+
+
+def some_of(words: Iterable[str], most: int) -> str:
+    """List the first `most` words, with dots if there are more."""
+    listed = list(words)
+    return ", ".join(listed if len(listed) <= most else [*listed[:most], "..."])
 
 
 def plain_html(text: object) -> str:

@@ -39,9 +39,8 @@ class Trial:
         if odd := [value for value in got if not _is_plain(value)]:
             return f"Give plain numbers or names, not a {type(odd[0]).__name__}."
         if len(got) != len(expected):
-            return (
-                f"You gave {len(got):,} value{'s' * (len(got) != 1)}, too {_side(got, expected)}."
-            )
+            values = "value" if len(got) == 1 else "values"
+            return f"You gave {len(got):,} {values}, too {_side(got, expected)}."
         if self._matches(expected[::-1]):
             return "The values are right, but in reverse order."
         if not all(isinstance(value, Real) for value in expected):

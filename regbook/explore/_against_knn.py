@@ -5,8 +5,9 @@ import numpy as np
 from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import whole
 from regbook.explore._engine import Explorer, Values
-from regbook.models.assessment.diagnostics import means, observed, plain_design
+from regbook.models.assessment.plain_view import means, observed, plain_design
 from regbook.models.base.fit import Fit, dropped_note
+from regbook.models.inference.any_fit import as_fit
 from regbook.models.neighbours.distances import require_count
 from regbook.models.neighbours.knn import KnnFit
 from regbook.plot._diagnostics import GUIDE, draw_agreement
@@ -25,6 +26,7 @@ def against_knn(fit: Fit, *, k: int | None = None, max_k: int | None = None) -> 
     response with the fitted values, over all the rows; 1,500 rows at most are drawn. The slider
     starts at `k` (25) and ends at `max_k` (200), where there are rows enough.
     """
+    fit = as_fit(fit, Fit)
     y, fitted = observed(fit), means(fit)
     if np.ptp(y) == 0:
         raise ValueError(f"{fit.design.y.name!r} is the same in every row. Nothing can fit it.")

@@ -10,7 +10,6 @@ from regbook.explore._controls import stepped
 from regbook.explore._engine import Explorer, Values
 from regbook.models.assessment.influence import Influence
 from regbook.models.base.fit import dropped_note
-from regbook.models.regression.linear import LinearFit
 from regbook.plot._influence import draw_influence
 from regbook.plot._style import GREY, RED
 from regbook.progress import progress
@@ -30,7 +29,7 @@ def influence(fit: Any, *, cutoff: float | None = None) -> Explorer:
     rows, and 1,000 at most. The 12 coefficients that move furthest are shown.
     """
     measures = Influence(fit)
-    largest = measures.largest.fillna(0).to_numpy()
+    fit, largest = measures.fit, measures.largest.fillna(0).to_numpy()
     cutoffs = _cutoffs(largest, cutoff)
     refits = _refits(fit, largest, cutoffs)
     cutoffs = refits.index.tolist()
@@ -78,13 +77,12 @@ def _cutoffs(largest: np.ndarray, start: float | None) -> list[float]:
 
 def _refits(fit: Any, largest: np.ndarray, cutoffs: list[float]) -> pd.DataFrame:
     """The coefficients at each cut-off, down to the last that leaves rows that can be fitted."""
-    refit = LinearFit if isinstance(fit, LinearFit) else fit.refit
     by_count, refits = {len(largest): fit.params}, {}
     for cutoff in progress(cutoffs[::-1], label="Refits"):
         kept = np.flatnonzero(largest <= cutoff)
         if len(kept) not in by_count:
             try:
-                by_count[len(kept)] = refit(fit.design.take(kept)).params
+                by_count[len(kept)] = fit.refit(fit.design.take(kept)).params
             except ValueError:
                 if len(by_count) == 1:
                     raise

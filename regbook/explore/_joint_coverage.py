@@ -11,6 +11,7 @@ from regbook.explore._controls import choice, whole
 from regbook.explore._engine import Explorer, Values
 from regbook.models.base.coefficients import CoefficientFit
 from regbook.models.base.fit import dropped_note
+from regbook.models.inference.any_fit import as_fit
 from regbook.models.inference.simultaneous import joint_multiplier, simultaneous_intervals
 from regbook.plot._style import BLUE, GREEN, GREY, RED, label_axes
 
@@ -37,6 +38,7 @@ def joint_coverage(
     It simulates 40,000 studies with normal estimates. These are independent, or correlated like
     the coefficients of `fit` that `which` lists: from 2 to 50, by default all but the intercept.
     """
+    fit = None if fit is None else as_fit(fit, CoefficientFit)
     errors = _errors(np.eye(_MOST) if fit is None else _correlation(fit, which))
     counts = np.arange(1, errors.shape[1] + 1)
     worst = np.maximum.accumulate(abs(errors), axis=1)

@@ -41,7 +41,8 @@ def knn(
 
     figure, (left, right) = panels(2)
     shown = _draw_data(left, rows, x)
-    left.set_title("The k-NN curve" + ", other predictors held fixed" * (path.shape[1] > 1))
+    held = ", other predictors held fixed" if path.shape[1] > 1 else ""
+    left.set_title(f"The k-NN curve{held}")
     curves = {
         part: left.plot(
             path[x.name], estimates[:, 0, part], color=colour, label=label, animated=True

@@ -19,6 +19,7 @@ from regbook.plot._parallel import (
     standardised,
 )
 from regbook.plot._style import label_axes
+from regbook.text import some_of
 
 __all__ = ["parallel_coordinates"]
 
@@ -62,8 +63,7 @@ def parallel_coordinates(
         chosen = density.extremes(_KINDS[kind] * m, k)
         lines.set_segments(list(segments(heights[chosen[::-1]])))
         lines.set_color(by_rank(m).tolist())
-        labels = [*map(str, columns.index[chosen[:_MOST_LISTED]]), *["..."] * (m > _MOST_LISTED)]
-        return {"rows (most extreme first)": ", ".join(labels)}
+        return {"rows (most extreme first)": some_of(map(str, columns.index[chosen]), _MOST_LISTED)}
 
     return Explorer(
         figure,

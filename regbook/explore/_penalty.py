@@ -151,9 +151,9 @@ class _Bars:
     def __init__(
         self, ax: Axes, curves: pd.DataFrame, shown: np.ndarray, shades: list[str]
     ) -> None:
-        title = "This λ" + f" ({len(shown)} of {curves.shape[1]:,})" * (
-            len(shown) < curves.shape[1]
-        )
+        title = "This λ"
+        if len(shown) < curves.shape[1]:
+            title += f" ({len(shown)} of {curves.shape[1]:,})"
         curves, places = curves.iloc[:, shown], range(len(shown))
         ax.barh(
             places,
@@ -170,7 +170,9 @@ class _Bars:
         low, high = min(curves.min(axis=None), 0), max(curves.max(axis=None), 0)
         pad = 0.06 * (high - low) or 1
         ax.set(xlim=(low - pad, high + pad), ylim=(len(shown) - 0.4, -0.6))
-        ax.set_yticks(places, [literal(name[:23] + "…" * (len(name) > 23)) for name in curves])
+        ax.set_yticks(
+            places, [literal(f"{name[:23]}…" if len(name) > 23 else name) for name in curves]
+        )
         for label, shade in zip(ax.get_yticklabels(), shades, strict=True):
             label.set_color(shade)
         ax.tick_params(left=False)

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from regbook.text import some_of
+
 _MOST_ITEMS = 12
 _LINE = 108
 _CLASSES = "regbook-readout tex2jax_ignore mathjax_ignore"
@@ -20,8 +22,8 @@ def _show(value: Any) -> str:
         value = float(value)
         return f"{value:,.0f}" if 1e3 <= abs(value) < 1e12 else f"{value + 0.0:.4g}"
     if isinstance(value, pd.Series):
-        shown = [f"{name}: {_show(item)}" for name, item in value.head(_MOST_ITEMS).items()]
-        return "(" + ", ".join(shown + ["..."] * (len(value) > _MOST_ITEMS)) + ")"
+        shown = [f"{name}: {_show(item)}" for name, item in value.head(_MOST_ITEMS + 1).items()]
+        return f"({some_of(shown, _MOST_ITEMS)})"
     return str(value)
 
 
@@ -58,13 +60,13 @@ def _flow(parts: Iterable[str], style: str) -> str:
 def _series(name: str, series: pd.Series) -> str:
     shown = series.head(_MOST_ITEMS).items()
     items = [f"<div>{_name(label)}{_number(item)}</div>" for label, item in shown]
-    more = ["…"] * (len(series) > _MOST_ITEMS)
+    more = ["…"] if len(series) > _MOST_ITEMS else []
     return _flow([_name(f"{name}:"), *items, *more], "gap:0 1em")
 
 
 def _table(name: str, frame: pd.DataFrame) -> str:
     shown = frame.iloc[:_MOST_ITEMS, :_MOST_ITEMS]
-    cells = [_name(name + "…" * (shown.shape != frame.shape)), *map(_name, shown.columns)]
+    cells = [_name(name if shown.shape == frame.shape else f"{name}…"), *map(_name, shown.columns)]
     for label, *items in shown.itertuples(name=None):
         cells += [_name(label), *map(_number, items)]
     grid = f"display:grid;grid-template-columns:repeat({shown.shape[1] + 1},auto);gap:0 1em"

@@ -10,6 +10,7 @@ from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import choice, whole
 from regbook.explore._engine import Explorer, Values
 from regbook.formula import Design, Rows, design
+from regbook.models.assessment.folds import each_fold, numbered
 from regbook.models.base.fit import dropped_note
 from regbook.models.classification.all_vs_all import AllVsAllFit
 from regbook.models.classification.lda import DiscriminantFit
@@ -19,7 +20,6 @@ from regbook.models.neighbours.distances import as_points
 from regbook.models.neighbours.knn import KnnFit
 from regbook.plot._regions import Plane
 from regbook.plot._style import GREY, label_axes
-from regbook.progress import progress
 
 __all__ = ["class_regions"]
 
@@ -114,11 +114,11 @@ def _guesses(training: Design, targets: list[Rows], max_k: int) -> list[pd.DataF
 
 
 def _cross_validated(rows: Design, folds: np.ndarray, max_k: int) -> pd.Series:
-    right = []
-    for fold in progress(np.unique(folds), label="Folds"):
-        held = rows.take(np.flatnonzero(folds == fold))
-        (guesses,) = _guesses(rows.take(np.flatnonzero(folds != fold)), [held], max_k)
-        right.append((guesses == held.y.cat.codes.to_numpy()[:, None]).sum())
+    def count_right(training: Design, held: Design) -> pd.Series:
+        (guesses,) = _guesses(training, [held], max_k)
+        return (guesses == held.y.cat.codes.to_numpy()[:, None]).sum()
+
+    right = each_fold(rows, numbered(folds), count_right)
     return pd.DataFrame(right).sum().sort_index() / len(rows)
 
 

@@ -57,7 +57,7 @@ def stepwise(search: Stepwise, *, step: int = 0) -> Explorer:
         return {"AIC": f"{here['aic']:.2f}", "coefficients": here["coefficients"], "next": move}
 
     unseen = every_change.shape[1] - changes.shape[1]
-    notes = [dropped_note(search.design), f"{unseen:,} more terms are not drawn" * bool(unseen)]
+    notes = [dropped_note(search.design), f"{unseen:,} more terms are not drawn" if unseen else ""]
     slider = whole("step", 0, len(moves), step)
     return Explorer(figure, update, note="; ".join(filter(None, notes)), step=slider)
 

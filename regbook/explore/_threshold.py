@@ -10,9 +10,10 @@ from regbook.arguments import require_share
 from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import real
 from regbook.explore._engine import Explorer, Values
-from regbook.models.assessment.scoring import Roc
+from regbook.models.assessment.roc import Roc
 from regbook.models.base.fit import Fit, rows_note
 from regbook.models.base.priors import reweight
+from regbook.models.inference.any_fit import as_fit
 from regbook.plot._roc import draw_roc
 from regbook.plot._style import ORANGE, RED, SKY, label_axes
 from regbook.text import probability_of
@@ -37,6 +38,7 @@ def threshold(
     threshold then applies to probabilities corrected for that share, and the table holds the
     counts to expect among as many cases from that population.
     """
+    fit = as_fit(fit, Fit)
     errors = Roc(fit, new)
     figure, (left, right) = panels(2, width_ratios=[3, 2])
     _draw_probabilities(left, errors)
@@ -79,8 +81,7 @@ def _slider(name: str, label: str, start: float) -> Any:
 
 def _assumed_shares(fit: Fit, fitted: Roc) -> np.ndarray:
     """The class shares that the fit's probabilities are right for."""
-    priors = getattr(fit, "priors", None)
-    return fitted.totals / fitted.totals.sum() if priors is None else priors.to_numpy()
+    return fitted.totals / fitted.totals.sum() if fit.priors is None else fit.priors.to_numpy()
 
 
 def _table(totals: np.ndarray, called: np.ndarray) -> pd.DataFrame:

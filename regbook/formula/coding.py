@@ -71,7 +71,8 @@ class Coding:
     def columns(self) -> pd.Index:
         """The names of the design matrix's columns."""
         names = [name for columns in self.term_columns.values() for name in columns]
-        names = [INTERCEPT] * self.formula.intercept + names
+        if self.formula.intercept:
+            names.insert(0, INTERCEPT)
         if len(self.term_columns) < len(self.parts) or len(set(names)) < len(names):
             raise ValueError(
                 "Two terms of the formula would have the same name. Rename the column that is "
@@ -94,7 +95,8 @@ class Coding:
 
     def _name(self, variable: Expression, part: int, parts: range) -> str:
         if variable in self.levels:
-            return f"{variable.label}[{'T.' * parts.start}{self.levels[variable][part]}]"
+            against_baseline = "T." if parts.start else ""
+            return f"{variable.label}[{against_baseline}{self.levels[variable][part]}]"
         return f"{variable.label}[{part + 1}]" if variable in self.widths else variable.label
 
     @cached_property

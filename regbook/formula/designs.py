@@ -16,7 +16,7 @@ from regbook.formula.functions import State
 from regbook.formula.parse import Formula, parse, term_label
 from regbook.formula.response import ResponseKind, code_response
 from regbook.formula.rows import Rows, encode, evaluate, with_fitted_levels
-from regbook.formula.table import Table
+from regbook.formula.table import Table, as_frame
 from regbook.formula.values import Value, as_factor, is_missing, without_unused_levels
 
 
@@ -25,7 +25,8 @@ class Design(Rows):
     """The complete rows of `data`, with their response `y` and any `weights`.
 
     `y` is float, or categorical for a classifier. `classes` lists the response's classes, if any.
-    `weight_name` is the column that held the weights, if they were given by name.
+    `weight_name` is the column that held the weights, if they were given by name. `companion`
+    holds the same rows' groups or instruments, for a model that has them.
     """
 
     data: pd.DataFrame
@@ -33,6 +34,8 @@ class Design(Rows):
     classes: pd.Index | None
     weights: np.ndarray | None
     weight_name: str | None = None
+    kind: ResponseKind | None = None
+    companion: "Design | None" = None
 
     @property
     def formula(self) -> Formula:
@@ -58,7 +61,27 @@ class Design(Rows):
             data=self.data.iloc[np.flatnonzero(self.complete)[positions]],
             y=self.y.iloc[positions],
             weights=None if self.weights is None else self.weights[positions],
+            companion=None if self.companion is None else self.companion.take(positions),
         )
+
+    def reread(self, data: Any) -> "Design":
+        """Read another table under the same formula, learning its levels and scales afresh."""
+        if self.weights is not None and self.weight_name is None:
+            raise ValueError(
+                "These weights were given as numbers, so other rows have none. Put them in a "
+                'column, and fit with weights="its name".'
+            )
+        in_use = (*self.formula.predictors, *self.formula.offsets)
+        formula = replace(self.formula, variables=in_use, swept=())
+        if self.companion is not None:
+            return with_companion(formula, self.companion.formula, data)
+        return design(
+            formula, data, response=self.kind, weights=self.weight_name, allow_offset=True
+        )
+
+    def written_as(self, text: str, ending: str = "") -> Self:
+        """Return the same design, under the text that the reader wrote."""
+        return self._under(replace(self.formula, text=text, ending=ending))
 
     def with_terms(self, labels: Iterable[str]) -> Self:
         """Return the same rows under a formula that keeps only the terms named."""
@@ -66,15 +89,17 @@ class Design(Rows):
         terms = tuple(term for term in old.terms if term_label(term) in kept)
         written = [":".join(variable.text for variable in term) for term in terms]
         right = " + ".join(written + [offset.text for offset in old.offsets]) or "1"
-        text = (
-            f"{old.response.text if old.response else ''} ~ {right}{' - 1' * (not old.intercept)}"
-        )
-        formula = replace(old, text=text, terms=terms)
+        left = old.response.text if old.response else ""
+        constant = "" if old.intercept else " - 1"
+        text = f"{left} ~ {right}{constant}{old.ending}"
+        return self._under(replace(old, text=text, terms=terms))
+
+    def _under(self, formula: Formula) -> Self:
         return replace(self, coding=replace(self.coding, formula=formula))
 
 
 def design(
-    formula: str,
+    formula: str | Formula,
     data: Any,
     *,
     response: ResponseKind | None = "number",
@@ -91,7 +116,8 @@ def design(
     table = Table(data)
     whole = data.coding if isinstance(data, Chunk) else None
     weight_name = weights if isinstance(weights, str) else None
-    parsed = parse(formula, [name for name in table.filled_names() if name != weight_name])
+    offered = [name for name in table.filled_names() if name != weight_name]
+    parsed = formula if isinstance(formula, Formula) else parse(formula, offered)
     require_shape(parsed, response, allow_offset)
     outcome = [parsed.response] if parsed.response else []
     columns = read_columns(table, parsed, check=not whole)
@@ -123,8 +149,32 @@ def design(
     )
     snapshot = table.frame.copy(deep=False)
     return Design(
-        coding, values, table.frame.index, complete, snapshot, y, classes, weights, weight_name
+        coding,
+        values,
+        snapshot.index,
+        complete,
+        snapshot,
+        y,
+        classes,
+        weights,
+        weight_name,
+        response,
     )
+
+
+def with_companion(formula: str | Formula, one_sided: str | Formula, data: Any) -> Design:
+    """Return a design and its `companion`, on the rows that are complete in both."""
+    data = as_frame(data)
+    first, second = design(formula, data), design(one_sided, data, response=None)
+    shared = first.complete & second.complete
+    if not shared.any():
+        others = second.formula.text.removeprefix("~").strip()
+        raise ValueError(f"No row is complete in both {first.formula.text!r} and {others!r}.")
+    if not len(first) == len(second) == shared.sum():
+        whole = {"given": first.given, "complete": shared, "data": first.data}
+        first = replace(design(formula, data[shared]), **whole)
+        second = replace(design(one_sided, data[shared], response=None), **whole)
+    return replace(first, companion=second)
 
 
 def require_shape(formula: Formula, response: ResponseKind | None, allow_offset: bool) -> None:

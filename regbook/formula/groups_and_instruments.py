@@ -1,11 +1,9 @@
 """Formulas with a bar in them: a random intercept, or a list of instruments."""
 
-from dataclasses import replace
 from itertools import dropwhile
 from typing import Any
 
-from regbook.formula.designs import Design, design
-from regbook.formula.table import as_frame
+from regbook.formula.designs import Design, with_companion
 from regbook.formula.tokens import Token, quote, tokenize
 
 _ONE_INTERCEPT = 'Add one random intercept, as in "y ~ x + (1 | group)"'
@@ -22,8 +20,8 @@ def has_instruments(formula: str) -> bool:
     return bool(_bars(_right_side(formula), depth=0))
 
 
-def with_groups(formula: str, data: Any) -> tuple[Design, Design, str]:
-    """Read "y ~ x + (1 | group)": return the fixed part, the groups and the name of their column.
+def with_groups(formula: str, data: Any) -> Design:
+    """Read "y ~ x + (1 | group)": return the fixed part, with the groups as its `companion`.
 
     A `.` does not take in the groups.
     """
@@ -46,13 +44,15 @@ def with_groups(formula: str, data: Any) -> tuple[Design, Design, str]:
         edits.append((tokens[start].start, tokens[end - 1].end, "1"))
     else:
         edits.append((tokens[start - 1].start, tokens[end - 1].end, ""))
+    fixed = formula
     for first, last, text in sorted(edits, reverse=True):
-        formula = formula[:first] + text + formula[last:]
-    return *_on_shared_rows(formula, f"~ factor({quote(group)})", data), group
+        fixed = fixed[:first] + text + fixed[last:]
+    rows = with_companion(fixed, f"~ factor({quote(group)})", data)
+    return rows.written_as(formula, f" + (1 | {quote(group)})")
 
 
-def with_instruments(formula: str, data: Any) -> tuple[Design, Design]:
-    """Read "y ~ x | z": return the model and its instruments."""
+def with_instruments(formula: str, data: Any) -> Design:
+    """Read "y ~ x | z": return the model, with the instruments as its `companion`."""
     tokens = _tokens(formula)
     bars = _bars(tokens, depth=0)
     if len(bars) != 1 or bars[0] == len(tokens) - 1:
@@ -60,10 +60,11 @@ def with_instruments(formula: str, data: Any) -> tuple[Design, Design]:
     if any(token.kind == "dot" for token in tokens[bars[0] :]):
         raise ValueError(f'Name each instrument in {formula!r}; "." cannot stand for them.')
     bar = tokens[bars[0]]
-    model, instruments = _on_shared_rows(formula[: bar.start], f"~ {formula[bar.end :]}", data)
-    if model.formula.response in instruments.formula.predictors:
+    instruments = formula[bar.end :].strip()
+    model = with_companion(formula[: bar.start], f"~ {instruments}", data)
+    if model.companion and model.formula.response in model.companion.formula.predictors:
         raise ValueError(f"The response, {model.y.name!r}, cannot be an instrument. Leave it out.")
-    return model, instruments
+    return model.written_as(formula, f" | {instruments}")
 
 
 def _tokens(formula: str) -> list[Token]:
@@ -89,17 +90,3 @@ def _bars(tokens: list[Token], depth: int) -> list[int]:
         elif symbol == "|" and len(in_call) == depth and not any(in_call):
             places.append(place)
     return places
-
-
-def _on_shared_rows(formula: str, one_sided: str, data: Any) -> tuple[Design, Design]:
-    """Return the designs of two formulas, on the rows that are complete in both."""
-    data = as_frame(data)
-    first, second = design(formula, data), design(one_sided, data, response=None)
-    shared = first.complete & second.complete
-    if len(first) == len(second) == shared.sum():
-        return first, second
-    if not shared.any():
-        raise ValueError(f"No row is complete in both {formula!r} and {one_sided[1:].strip()!r}.")
-    whole = {"given": first.given, "complete": shared, "data": first.data}
-    first, second = design(formula, data[shared]), design(one_sided, data[shared], response=None)
-    return replace(first, **whole), replace(second, **whole)

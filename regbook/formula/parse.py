@@ -21,6 +21,7 @@ class Formula:
 
     `variables` are all that the right-hand side mentions: as in R, a row must be complete in each,
     even in one that `- x` removes. `swept` are the variables in use that only `.` brought in.
+    `ending` is what follows the terms: a random intercept, or a bar and some instruments.
     """
 
     text: str
@@ -30,6 +31,7 @@ class Formula:
     offsets: tuple[Expression, ...]
     variables: tuple[Expression, ...]
     swept: tuple[Expression, ...]
+    ending: str = ""
 
     @property
     def predictors(self) -> list[Expression]:

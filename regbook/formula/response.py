@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from regbook.formula.values import Value, as_factor, as_number, without_unused_levels
+from regbook.text import some_of
 
 ResponseKind = Literal["number", "binary", "classes", "either"]
 
@@ -37,7 +38,7 @@ def code_response(label: str, value: Value, kind: ResponseKind) -> tuple[Value, 
         )
     if kind == "binary":
         if len(classes) > 2 or (is_number and classes.tolist() != [0, 1]):
-            shown = ", ".join(map(repr, classes[:5].tolist())) + ", ..." * (len(classes) > 5)
+            shown = some_of(map(repr, classes[:6].tolist()), 5)
             raise ValueError(
                 f"The response {label!r} must be 0 and 1, or two classes; it has {shown}. "
                 f'Say what counts as 1, as in "{label} == {classes.tolist()[-1]!r} ~ ...".'

@@ -12,6 +12,7 @@ import pandas as pd
 from regbook.formula.columns import is_date, read_column
 from regbook.formula.tokens import quote
 from regbook.formula.values import Value
+from regbook.text import some_of
 
 _SHORT = 20_000  # With fewer rows, fetching a column from pandas costs more than copying it.
 _UNNAMED = re.compile(r"Unnamed: \d+")
@@ -103,7 +104,7 @@ class Table:
         close = difflib.get_close_matches(name, self.names, n=1)
         if close:
             return f"Did you mean {quote(close[0])}?"
-        shown = ", ".join(map(quote, self.names[:20])) + (", ..." if self.names[20:] else "")
+        shown = some_of(map(quote, self.names), 20)
         return f"Its columns are {shown}. If that is wrong, check read_csv's sep= and header=."
 
     def _refuse_shifted_columns(self) -> None:

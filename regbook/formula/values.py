@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from regbook.text import some_of
+
 Value = Any
 
 
@@ -59,4 +61,4 @@ def without_unused_levels(factor: pd.Categorical) -> pd.Categorical:
 
 def listed(levels: pd.Index) -> str:
     """Write the first few levels, for a message."""
-    return ", ".join(map(repr, levels[:20].tolist())) + ", ..." * (len(levels) > 20)
+    return some_of(map(repr, levels[:21].tolist()), 20)

@@ -8,17 +8,19 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from regbook.arguments import require_choice
-from regbook.models.assessment import diagnostics
-from regbook.models.assessment.diagnostics import (
+from regbook.models.assessment import divergences as against
+from regbook.models.assessment import partial_residuals as partial
+from regbook.models.assessment.divergences import yardstick
+from regbook.models.assessment.lowess import smooth
+from regbook.models.assessment.plain_view import (
     mean_label,
     means,
     observed,
     plain_columns,
-    yardstick,
 )
-from regbook.models.assessment.lowess import smooth
 from regbook.models.base.fit import Fit, dropped_note, rows_note
-from regbook.models.regression.linear import LinearFit
+from regbook.models.base.linearised import LinearPredictorFit
+from regbook.models.inference.any_fit import as_fit
 from regbook.plot._parallel import describe_lines, parallel_coordinates, standardised
 from regbook.plot._style import BLUE, RED, axes_or_new, draw_points, label_axes
 from regbook.text import literal
@@ -40,6 +42,7 @@ def against_knn(
 
     >>> ax = rb.plot.against_knn(rb.lm("mpg ~ wt + hp", rb.load("mtcars")), 5)
     """
+    fit = as_fit(fit, Fit)
     across, up = means(yardstick(fit, knn)), means(fit)
     ax = axes_or_new(ax)
     draw_points(ax, across, up, **style)
@@ -63,6 +66,7 @@ def residuals(fit: Fit, *, ax: Axes | None = None, **style: Any) -> Axes:
 
     >>> ax = rb.plot.residuals(rb.lm("mpg ~ wt + hp", rb.load("mtcars")))
     """
+    fit = as_fit(fit, Fit)
     fitted = means(fit)
     misses = observed(fit) - fitted
     ax = axes_or_new(ax)
@@ -84,8 +88,10 @@ def partial_residuals(
 
     >>> axes = rb.plot.partial_residuals(rb.lm("mpg ~ wt + hp", rb.load("mtcars")))
     """
-    table, parts = diagnostics.partial_residuals(fit), diagnostics.components(fit)
-    weights, wild = diagnostics.working(fit)[1], 0 if isinstance(fit, LinearFit) else 0.025
+    fit = as_fit(fit, LinearPredictorFit)
+    table, parts = partial.partial_residuals(fit), partial.components(fit)
+    _, misses, weights = fit._working()
+    wild = 0 if np.allclose(misses, fit.resid) else 0.025  # A link can stretch a residual far.
 
     def draw(ax: Axes, name: str, x: np.ndarray) -> None:
         y, part = table[name].to_numpy(), parts[name].to_numpy()
@@ -116,6 +122,7 @@ def against_predictors(
 
     >>> ax = rb.plot.against_predictors(rb.knn("mpg ~ wt + hp", rb.load("mtcars"), k=5), "wt")
     """
+    fit = as_fit(fit, Fit)
     fitted = means(fit)
 
     def draw(ax: Axes, name: str, x: np.ndarray) -> None:
@@ -143,7 +150,8 @@ def divergences(
 
     >>> ax = rb.plot.divergences(rb.lm("mpg ~ wt + hp", rb.load("mtcars")), m=2)
     """
-    table = diagnostics.divergences(fit, knn, tail=tail)
+    fit = as_fit(fit, Fit)
+    table = against.divergences(fit, knn, tail=tail)
     by = table.columns[-1]
     sizes = table[by].value_counts()
     smallest = int(sizes[sizes > 0].min())
@@ -174,7 +182,7 @@ def _each_predictor(
         if isinstance(column.dtype, pd.CategoricalDtype):
             levels, column = column.cat.categories, column.cat.codes
             if len(levels) <= _MOST_LEVELS:
-                turn = 90 * (sum(len(str(level)) for level in levels) > 24)
+                turn = 90 if sum(len(str(level)) for level in levels) > 24 else 0
                 ax.set_xticks(range(len(levels)), map(literal, levels), rotation=turn)
         draw(ax, str(name), column.to_numpy(float))
         label_axes(ax, name, label)

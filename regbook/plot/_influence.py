@@ -23,7 +23,7 @@ def influence(fit: Any, *, ax: Axes | None = None, **style: Any) -> Axes:
     measures = Influence(fit)
     ax = axes_or_new(ax)
     draw_influence(ax, measures, **style)
-    ax.set_title(dropped_note(fit.design))
+    ax.set_title(dropped_note(measures.fit.design))
     return ax
 
 

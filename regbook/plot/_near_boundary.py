@@ -6,8 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from regbook.arguments import require_share
-from regbook.models.assessment.diagnostics import mean_label, means, observed, plain_columns
+from regbook.models.assessment.plain_view import mean_label, means, observed, plain_columns
 from regbook.models.base.fit import Fit, dropped_note
+from regbook.models.inference.any_fit import as_fit
 from regbook.plot._style import BLUE, RED, axes_or_new, draw_points, label_axes
 from regbook.text import literal
 
@@ -30,6 +31,7 @@ def near_boundary(
 
     >>> ax = rb.plot.near_boundary(rb.knn("Diab ~ Gluc + BMI", rb.load("pima"), k=25))
     """
+    fit = as_fit(fit, Fit)
     y, columns = observed(fit), plain_columns(fit)
     if not np.isin(y, [0, 1]).all() or columns.dtypes.tolist() != [float, float]:
         raise ValueError(
@@ -56,5 +58,5 @@ def near_boundary(
         ax.use_sticky_edges = False
     ax.legend(loc="lower right", bbox_to_anchor=(1, 0.98), ncols=2, borderaxespad=0)
     label_axes(ax, columns.columns[0], columns.columns[1])
-    ax.set_title(dropped_note(fit.design), pad=22 * bool(fit.dropped))
+    ax.set_title(dropped_note(fit.design), pad=22 if fit.dropped else 0)
     return ax

@@ -13,6 +13,7 @@ from regbook.formula import Design, design
 from regbook.formula.columns import read_column
 from regbook.formula.table import Table
 from regbook.models.base.fit import Fit
+from regbook.models.inference.any_fit import as_fit
 from regbook.plot._style import PALETTE, axes_or_new, draw_points
 from regbook.text import literal
 
@@ -33,15 +34,16 @@ def class_regions(
 ) -> Axes:
     """Tint the plane of two predictors by the class predicted there, under the rows themselves.
 
-    `model` is a regbook classifier or logit whose formula uses two numeric columns, perhaps
-    through terms such as `I(a^2)`. A scikit-learn classifier fitted to a DataFrame of two columns
-    also needs `formula` ("y ~ a + b") and `data`. `style` goes to the points.
+    `model` is a classifier or logit, ours or statsmodels', whose formula uses two numeric columns,
+    perhaps through terms such as `I(a^2)`. A scikit-learn classifier fitted to a DataFrame of two
+    columns also needs `formula` ("y ~ a + b") and `data`. `style` goes to the points.
 
     >>> fit = rb.lda("Species ~ Petal.Length + Petal.Width", rb.load("iris"))
     >>> class_regions(fit).get_xlabel()
     'Petal.Length'
     """
-    if isinstance(model, Fit) and formula is None and data is None:
+    if formula is None and data is None and not hasattr(model, "fit"):
+        model = as_fit(model, Fit)
         rows = model.design
     elif formula is not None and data is not None and hasattr(model, "predict"):
         rows = design(formula, data, response="classes")
@@ -136,7 +138,8 @@ class Plane:
 def _two_columns(rows: Design) -> pd.DataFrame:
     """Return the two numeric columns from which the formula's predictors are made."""
     names = dict.fromkeys(name for term in rows.formula.predictors for name in term.columns)
-    if len(names) != 2 or rows.coding.levels:
+    factors = rows.coding.levels or any(v.factor_columns for v in rows.formula.predictors)
+    if len(names) != 2 or factors:
         raise ValueError(
             'Regions are drawn over two numeric predictors, as in "y ~ a + b"; '
             f"got {rows.formula.text!r}."

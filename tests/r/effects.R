@@ -21,6 +21,8 @@ two_stage <- function(formula) {
   tests <- summary(fit, diagnostics = TRUE)$diagnostics
   list(
     formula = formula, params = unname(coef(fit)), bse = unname(sqrt(diag(vcov(fit)))),
+    pvalues = unname(coef(summary(fit))[, 4]), fitted = unname(head(fitted(fit), 3)),
+    overall = with(summary(fit), c(r.squared, adj.r.squared, waldtest[1])),
     nobs = nobs(fit), f = unname(tests[startsWith(rownames(tests), "Weak"), "statistic"])
   )
 }

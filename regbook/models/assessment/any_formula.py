@@ -1,6 +1,7 @@
 """Reading any model's formula on a whole table, before the model is fitted to parts of it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -12,22 +13,30 @@ from regbook.formula.groups_and_instruments import (
     with_groups,
     with_instruments,
 )
+from regbook.formula.response import ResponseKind, code_response
 from regbook.models.regression.curves import Curve
 
 
-def is_plain(formula: str, options: Mapping[str, Any]) -> bool:
-    """Tell whether a formula is a list of terms, with no bar and no parameters to `start`."""
-    return not ("start" in options or has_groups(formula) or has_instruments(formula))
-
-
-def whole_designs(formula: str, data: pd.DataFrame, options: Mapping[str, Any]) -> list[Design]:
-    """Return the model's design, and then any of its groups or instruments."""
+def whole_design(formula: str, data: pd.DataFrame, options: Mapping[str, Any]) -> Design:
+    """Return the design that a model with these options would make."""
     weights = options.get("weights")
-    if is_plain(formula, options):
-        return [design(formula, data, response="either", weights=weights, allow_offset=True)]
     if "start" in options:
         curve = Curve(formula, data, options["start"], weights)
         curve.at(curve.start, curve.design)  # Now mean(x) and its like have seen every row.
-        return [curve.design]
-    split = with_groups if has_groups(formula) else with_instruments
-    return list(split(formula, data)[:2])
+        return curve.design
+    if has_groups(formula):
+        return with_groups(formula, data)
+    if has_instruments(formula):
+        return with_instruments(formula, data)
+    return design(formula, data, response="either", weights=weights, allow_offset=True)
+
+
+def with_response_like(whole: Design, part: Design) -> Design:
+    """Code the response of a `whole_design` as a model coded it on some of the rows."""
+    if part.classes is None:
+        numbers = whole.y if whole.classes is None else whole.y.astype(float)  # True counts 1.
+        return replace(whole, y=numbers, classes=None)
+    kind: ResponseKind = "classes" if part.y.dtype == "category" else "binary"
+    values = whole.y.array if whole.classes is not None else whole.y.to_numpy()
+    coded, classes = code_response(str(whole.y.name), values, kind)
+    return replace(whole, y=pd.Series(coded, whole.index, name=whole.y.name), classes=classes)

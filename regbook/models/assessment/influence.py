@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regbook.models.assessment.diagnostics import working
 from regbook.models.base.fit import rows_note
+from regbook.models.base.linearised import LinearPredictorFit
 from regbook.models.base.summary import Summarised, Summary
-from regbook.models.inference.sandwich import linearised, orthonormal
+from regbook.models.inference.any_fit import as_fit
+from regbook.models.inference.sandwich import orthonormal
 
 __all__ = ["influence"]
 
@@ -36,8 +37,8 @@ class Influence(Summarised):
     """
 
     def __init__(self, fit: Any) -> None:
-        working(fit)  # Refuses all but an lm or a glm.
-        x, residuals = linearised(fit)
+        fit = as_fit(fit, LinearPredictorFit)
+        x, residuals = fit._working().weighted()
         q, inverse = orthonormal(x)
         leverage = np.einsum("ij,ij->i", q, q)
         left_out = residuals / np.where(leverage < 1 - 1e-9, 1 - leverage, np.nan)

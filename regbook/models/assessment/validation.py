@@ -1,6 +1,6 @@
 """Judging a model on rows that it was not fitted to."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -9,21 +9,14 @@ import numpy as np
 import pandas as pd
 
 from regbook.arguments import require_share, require_whole
+from regbook.formula import Design
 from regbook.formula.table import as_frame
-from regbook.models.assessment.any_formula import is_plain, whole_designs
+from regbook.models.assessment.any_formula import whole_design
+from regbook.models.assessment.folds import Folds, deal, each_fold, shuffled
 from regbook.models.base.fit import Fit, rows_note
 from regbook.models.base.summary import Summarised, Summary
-from regbook.progress import progress
 
 __all__ = ["cross_validate", "holdout", "split"]
-
-
-def _shuffled(count: int, seed: Any) -> np.ndarray:
-    return (
-        seed.sample(count)
-        if hasattr(seed, "sample")
-        else np.random.default_rng(seed).permutation(count)
-    )
 
 
 def _training_size(count: int, train: float) -> int:
@@ -44,7 +37,7 @@ def split(
     for the split that R made after `set.seed(9999)`.
     """
     data = as_frame(data)
-    order, size = _shuffled(len(data), seed), _training_size(len(data), train)
+    order, size = shuffled(len(data), seed), _training_size(len(data), train)
     return data.iloc[order[:size]], data.iloc[np.sort(order[size:])]
 
 
@@ -116,9 +109,9 @@ def holdout(
     8
     """
 
-    def parts(count: int) -> list[tuple[np.ndarray, np.ndarray]]:
-        order, size = _shuffled(count, seed), _training_size(count, train)
-        return [(order[:size], order[size:])]
+    def parts(rows: Design) -> Folds:
+        order, size = shuffled(len(rows), seed), _training_size(len(rows), train)
+        return [(order[:size], np.sort(order[size:]))]
 
     return _validate("Holdout", model, formula, data, parts, options)
 
@@ -136,15 +129,8 @@ def cross_validate(
 
     `seed` is as in `split`; other options go to the model.
     """
-    parts = partial(deal_folds, folds=folds, seed=seed)
+    parts = partial(deal, folds=folds, seed=seed)
     return _validate(f"{folds}-fold cross-validation", model, formula, data, parts, options)
-
-
-def deal_folds(count: int, folds: int, seed: Any) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Deal `count` rows at random, and yield the training and held-out positions for each fold."""
-    fold = _shuffled(count, seed) % require_whole("folds", folds, 2, count)
-    for held in progress(range(folds), label="Folds"):
-        yield np.flatnonzero(fold != held), np.flatnonzero(fold == held)
 
 
 def _validate(
@@ -152,36 +138,42 @@ def _validate(
     model: Callable[..., Fit],
     formula: str,
     data: pd.DataFrame,
-    parts: Callable[[int], Iterable[tuple[np.ndarray, np.ndarray]]],
+    parts: Callable[[Design], Folds],
     options: dict[str, Any],
 ) -> Validation:
     if not callable(model):
         raise TypeError("The model comes first, as in (rb.lm, formula, data).")
-    whole = whole_designs(formula, data, options)[0]
-    # The rows keep their labels for any error to cite. A named index is never taken for damage.
-    rows = whole.data[whole.complete].set_axis(whole.index.to_flat_index().rename("row"))
-    plain = is_plain(formula, options)
-    spelt_out = whole.with_terms(whole.term_columns).formula.text if plain else formula
-    predictions = []
-    for training, held in parts(len(whole)):
-        weights = {} if whole.weights is None else {"weights": whole.weights[training]}
-        fit = model(spelt_out, rows.iloc[training], **options | weights)
+    whole = whole_design(formula, data, options)
+    spelt_out = formula if "start" in options else whole.with_terms(whole.term_columns).formula.text
+
+    def table(rows: Design) -> pd.DataFrame:
+        # The rows keep their labels for any error to cite. A named index is never taken for damage.
+        return rows.data.set_axis(rows.index.to_flat_index().rename("row"))
+
+    def predict(training: Design, held: Design) -> pd.Series:
+        weights = {} if training.weights is None else {"weights": training.weights}
+        fit = model(spelt_out, table(training), **options | weights)
         _require_one_fit(fit)
         try:
-            predictions.append(fit.predict(rows.iloc[held]).set_axis(held))
+            return fit.predict(table(held))
         except ValueError as error:
             raise ValueError(
                 "All the rows of a rare kind were held out together. Merge rare levels, or leave "
                 f"that predictor out. {error}"
             ) from None
-    predicted = pd.concat(predictions).sort_index()
+
+    folds = parts(whole)
+    predictions = each_fold(whole, folds, predict)
+    places = np.concatenate([held for _, held in folds])
+    predicted = pd.concat(predictions).set_axis(places).sort_index()
     observed = whole.y.iloc[predicted.index]
     if predictions[0].dtype == "category":
         predicted = predicted.astype("category")
     elif whole.classes is not None:
         observed = (observed == whole.classes[1]).astype(float)
     note = f"{len(observed):,} predicted of {rows_note(len(whole), whole.dropped)}"
-    note += "; each counts once, whatever its weight" * (whole.weights is not None)
+    if whole.weights is not None:
+        note += "; each counts once, whatever its weight"
     return Validation(f"{method}: {formula}", observed, predicted.set_axis(observed.index), note)
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from regbook.models.base.coefficients import CoefficientFit
+from regbook.models.inference.any_fit import as_fit
 
 __all__ = ["vif"]
 
@@ -19,23 +20,24 @@ def vif(fit: CoefficientFit) -> pd.Series:
     >>> vif(rb.lm("mpg ~ disp + hp + wt", rb.load("mtcars"))).round(1).tolist()
     [7.3, 2.7, 4.8]
     """
-    if not isinstance(fit, CoefficientFit) or not fit.params.index.equals(fit.design.x.columns):
-        raise TypeError(f"vif takes a fit from rb.lm() or rb.glm(); got {type(fit).__name__}.")
-    if not fit.design.formula.intercept or not fit.design.formula.terms:
+    fit = as_fit(fit, CoefficientFit)
+    if not fit.params.index.equals(fit.coding.columns):
+        raise TypeError("vif takes a fit whose coefficients are of terms, as from rb.lm or rb.glm.")
+    if not fit.coding.formula.intercept or not fit.coding.formula.terms:
         raise ValueError(f"vif needs an intercept and some predictors; got {fit.formula!r}.")
     if not fit.kept.all():
         raise ValueError(
             f"{fit.params.index[~fit.kept][0]!r} is constant or follows exactly from other "
             "columns, so its inflation is infinite. Refit without it."
         )
-    if getattr(fit, "separated", False):
-        raise ValueError("This fit is separated, so its coefficients have no covariance.")
-    bse = fit.bse.to_numpy()[1:]
+    fit._require_estimates()
+    cov = fit._model_cov[1:, 1:]
+    bse = np.sqrt(np.diag(cov))
     if not (bse > 0).all():
         raise ValueError("The fit is exact, so there is no variance to inflate. Use more rows.")
-    correlations = fit.cov_params().to_numpy()[1:, 1:] / bse / bse[:, None]
+    correlations = cov / bse / bse[:, None]
     inverse, factors = np.linalg.inv(correlations), {}
-    for term, columns in fit.design.term_columns.items():
+    for term, columns in fit.coding.term_columns.items():
         places = fit.params.index.get_indexer(columns) - 1
         block = np.ix_(places, places)
         factors[term] = np.linalg.det(correlations[block] @ inverse[block])

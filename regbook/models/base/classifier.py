@@ -1,5 +1,7 @@
 """What the classifiers have in common."""
 
+from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -7,52 +9,110 @@ import pandas as pd
 
 from regbook.formula import Design, Rows
 from regbook.formula.limits import require_memory
+from regbook.formula.values import without_unused_levels
 from regbook.models.base.fit import Fit
 from regbook.models.base.priors import Priors, checked_priors
 
 
 class Classifier(Fit):
-    """A fit that gives each class a probability, and predicts the likeliest (Section 5.4).
+    """A fit that gives each class a probability, and picks the likeliest (Section 5.4).
 
-    `shares` are the classes' shares of the fitted rows, `priors` their true shares if given, and
-    `codes` each row's class, numbered from 0. A subclass gives `title` and `_probabilities`,
-    which must allow for the priors.
+    k-NN, a tree or a network of a numeric response has no `classes`, and these members say so.
     """
 
     def __init__(self, design: Design, priors: Priors | None = None) -> None:
-        super().__init__(design)
-        self.classes: pd.Index = design.y.cat.categories
-        self.codes = design.y.cat.codes.to_numpy(np.intp)
-        self.counts = np.bincount(self.codes, minlength=len(self.classes))
-        self.shares = pd.Series(self.counts / self.nobs, self.classes, name="share")
-        self.priors = None if priors is None else checked_priors(priors, self.classes)
+        self.design = _without_absent_classes(design)
+        if priors is not None:
+            self.priors = checked_priors(priors, self._require_classes("priors="))
+
+    @cached_property
+    def codes(self) -> np.ndarray:
+        """Each fitted row's class, numbered from 0."""
+        self._require_classes("codes")
+        y = self.design.y
+        return (y.cat.codes if y.dtype == "category" else y).to_numpy(np.intp)
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """The number of fitted rows in each class."""
+        return np.bincount(self.codes, minlength=len(self._require_classes("counts")))
+
+    @property
+    def shares(self) -> pd.Series:
+        """Each class's share of the fitted rows."""
+        return pd.Series(self.counts / self.nobs, self.classes, name="share")
 
     def predict_proba(self, new: Any = None) -> pd.DataFrame:
         """Give each class's probability at each new row, or without `new` at each fitted row."""
-        rows = self.design if new is None else self.design.encode(new)
-        return self._by_class(self._probabilities(self._within_limits(rows)), rows)
+        self._require_classes("predict_proba")
+        rows = self._within_limits(self._rows(new))
+        return self._by_class(self._probabilities(rows), rows)
 
-    def _by_class(self, table: np.ndarray, rows: Rows) -> pd.DataFrame:
-        """Label a table that has a line for each complete row and a column for each class."""
-        labelled = pd.DataFrame(table, rows.index, self.classes)
-        return labelled if rows is self.design else rows.spread(labelled)
+    def classify(self, new: Any = None) -> pd.Series:
+        """Give the likeliest class of each new row, or without `new` of each fitted row."""
+        self._require_classes("classify")
+        rows = self._rows(new)
+        return self._labelled(pd.Series(self._likeliest(rows)), rows)
 
-    def _within_limits(self, rows: Rows) -> Rows:
-        what = f"A table of {len(rows):,} rows by {len(self.classes):,} classes"
-        require_memory(32 * len(rows) * len(self.classes), what, "Ask for fewer rows at a time.")
-        return rows
-
-    def _predict(self, rows: Rows) -> pd.Categorical:
-        # Rounding sends a tie to the earliest class, whatever the last bits say.
-        winners = self._support(self._within_limits(rows)).round(12).argmax(axis=1)
-        return pd.Categorical.from_codes(winners, dtype=self.design.y.dtype)
+    def _probabilities(self, rows: Rows) -> np.ndarray:
+        """A line for each row and a column for each class, allowing for any priors."""
+        raise NotImplementedError
 
     def _support(self, rows: Rows) -> np.ndarray:
         """What the predicted class has most of."""
         return self._probabilities(rows)
 
-    def _probabilities(self, rows: Rows) -> np.ndarray:
-        raise NotImplementedError
+    def _likeliest(self, rows: Rows) -> pd.Categorical:
+        return self._as_classes(winners(self._support(self._within_limits(rows))))
+
+    def _as_classes(self, codes: np.ndarray) -> pd.Categorical:
+        y = self.design.y
+        return pd.Categorical.from_codes(
+            codes, self.classes, y.dtype == "category" and y.cat.ordered
+        )
+
+    def _predict(self, rows: Rows) -> Any:
+        return self._likeliest(rows)
+
+    def _means(self, new: Any = None) -> np.ndarray:
+        """Of two classes, the second counts as 1."""
+        if self.classes is None:
+            return super()._means(new)
+        return self.predict_proba(new).iloc[:, 1].to_numpy()
+
+    def _by_class(self, table: np.ndarray, rows: Rows) -> pd.DataFrame:
+        return self._labelled(pd.DataFrame(table, columns=self.classes, copy=True), rows)
+
+    def _require_classes(self, purpose: str) -> pd.Index:
+        if self.classes is None:
+            name = self.design.y.name
+            raise ValueError(
+                f"{purpose} is for classes, and the response {name!r} holds numbers. "
+                f'If they stand for classes, give a classifier "factor({name}) ~ ...".'
+            )
+        return self.classes
+
+    def _within_limits(self, rows: Rows) -> Rows:
+        count = len(self._require_classes("This"))
+        what = f"A table of {len(rows):,} rows by {count:,} classes"
+        require_memory(32 * len(rows) * count, what, "Ask for fewer rows at a time.")
+        return rows
 
     def _notes(self) -> list[str]:
         return [] if self.priors is None else ["Corrected for the class shares given in priors."]
+
+
+def winners(support: np.ndarray) -> np.ndarray:
+    """The number of each line's best class. Rounding sends a tie to the earliest."""
+    return support.round(12).argmax(axis=-1)
+
+
+def _without_absent_classes(design: Design) -> Design:
+    """Some rows of a design may lack one of its classes."""
+    if design.y.dtype != "category":
+        return design
+    present = without_unused_levels(design.y.array)
+    if len(present.categories) == len(design.y.cat.categories):
+        return design
+    y = pd.Series(present, design.index, name=design.y.name)
+    return replace(design, y=y, classes=present.categories)

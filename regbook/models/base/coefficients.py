@@ -26,19 +26,25 @@ class CoefficientFit(Fit):
     """A fit with estimates `params`, NaN for a redundant column, and their covariance.
 
     Tests and intervals use Student's t on `df_inference` degrees of freedom; infinity makes it
-    the normal distribution.
+    the normal distribution. `separated` is true if some coefficients grow without limit.
     """
+
+    separated = False
 
     def __init__(
         self, design: Design, params: pd.Series, cov: np.ndarray, df_inference: float = np.inf
     ) -> None:
-        super().__init__(design)
+        self.design = design
         self._set_estimates(params, cov, df_inference)
 
     def _set_estimates(self, params: pd.Series, cov: np.ndarray, df_inference: float) -> None:
         self._params = params
         self.df_inference = df_inference
-        self._cov = cov
+        self._cov = self._model_cov = cov
+
+    def _set_errors(self, cov: np.ndarray, df_inference: float) -> None:
+        """Test with another covariance matrix than the model's own, such as a sandwich."""
+        self._cov, self.df_inference = cov, df_inference
 
     @property
     def params(self) -> pd.Series:
@@ -82,8 +88,18 @@ class CoefficientFit(Fit):
         return pd.DataFrame({"lower": self.params - radius, "upper": self.params + radius})
 
     def _predict(self, rows: Rows) -> Any:
+        return self._linear(rows)
+
+    def _linear(self, rows: Rows) -> np.ndarray:
         self._require_estimable(rows)
         return rows.x.to_numpy() @ self.params.fillna(0).to_numpy() + rows.offset
+
+    def _require_estimates(self) -> None:
+        if self.separated:
+            raise ValueError(
+                "This fit is separated, so some coefficients have no estimate or standard error. "
+                "Drop the predictor that separates, or merge its rare levels."
+            )
 
     def _require_estimable(self, rows: Rows) -> None:
         """Refuse new rows on which a redundant column is no longer redundant."""

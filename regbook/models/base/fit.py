@@ -1,21 +1,22 @@
 """What every fitted model has in common."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from regbook.formula import Design, Rows
 from regbook.formula.coding import Coding
-from regbook.formula.rows import encode
 from regbook.models.base.summary import Summarised, Summary
 from regbook.text import probability_of
 
 
 def rows_note(used: int, dropped: int) -> str:
     """Say how many rows a result rests on, and how many were left out."""
-    return f"{used:,} rows" + f" ({dropped:,} more left out for missing values)" * bool(dropped)
+    if not dropped:
+        return f"{used:,} rows"
+    return f"{used:,} rows ({dropped:,} more left out for missing values)"
 
 
 def dropped_note(rows: Rows) -> str:
@@ -42,9 +43,10 @@ class copied_property(cached_property):
 
 
 class Fit(Summarised):
-    """A model fitted to a design. A subclass gives `title` and `_predict`."""
+    """A model fitted to a design. `priors` are the classes' true shares, if any were given."""
 
     title: str
+    priors: pd.Series | None = None
 
     def __init__(self, design: Design) -> None:
         self.design = design
@@ -69,6 +71,11 @@ class Fit(Summarised):
         """The number of rows left out for a missing value."""
         return self.design.dropped
 
+    @property
+    def classes(self) -> pd.Index | None:
+        """The response's classes, or None if it holds numbers."""
+        return self.design.classes
+
     @copied_property
     def fittedvalues(self) -> pd.Series:
         """The prediction for each fitted row."""
@@ -77,25 +84,54 @@ class Fit(Summarised):
     @property
     def resid(self) -> pd.Series:
         """The response minus the fitted values."""
-        if isinstance(self.design.y.dtype, pd.CategoricalDtype):
+        if self.design.y.dtype == "category":
             raise AttributeError("A classifier has no residuals; compare fittedvalues with y.")
         return (self.design.y - np.asarray(self.fittedvalues)).rename(None)
 
     def predict(self, new: Any) -> pd.Series:
         """Predict each row of a DataFrame or a dict of values; an incomplete row gives NaN."""
-        rows = encode(self.coding, new)
+        rows = self._encode(new)
         return rows.spread(self._predict(rows))
+
+    def refit(self, design: Any) -> Self:
+        """Fit the same model, with the same options, to another table.
+
+        It also takes some of this fit's rows or terms, from `design.take` or `design.with_terms`.
+        """
+        return self._refit(design if isinstance(design, Design) else self.design.reread(design))
 
     def summary(self) -> Summary:
         """Describe the fit."""
         notes = [rows_note(self.nobs, self.dropped), *self._notes()]
         return Summary(f"{self.title}: {self.formula}", self._table(), notes)
 
+    def _encode(self, new: Any) -> Rows:
+        return self.design.encode(new)
+
+    def _rows(self, new: Any) -> Rows:
+        """The new rows, or without any the fitted ones."""
+        return self.design if new is None else self._encode(new)
+
+    def _labelled(self, result: Any, rows: Rows) -> Any:
+        """Give a Series or DataFrame the labels of `_rows`. Incomplete new rows get NaN."""
+        return result.set_axis(rows.index) if rows is self.design else rows.spread(result)
+
     def _predict(self, rows: Rows) -> Any:
         raise NotImplementedError
+
+    def _refit(self, design: Design) -> Any:
+        raise NotImplementedError
+
+    def _means(self, new: Any = None) -> np.ndarray:
+        """The estimated mean response at new rows, or at the fitted ones."""
+        return np.asarray(self.fittedvalues if new is None else self.predict(new), float)
 
     def _table(self) -> pd.DataFrame | None:
         return None
 
     def _notes(self) -> list[str]:
         return []
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave `library` out of a pickle. It is made again when asked for."""
+        return {name: value for name, value in vars(self).items() if name != "library"}

@@ -1,8 +1,4 @@
-"""Least squares by QR, with R's rule for redundant columns.
-
-statsmodels' own solver spreads an effect over collinear columns, and drops directions when the
-columns' scales differ widely. This one does not depend on the units.
-"""
+"""The triangle of a QR decomposition: R's rule for redundant columns, and one-pass fits."""
 
 from typing import NamedTuple
 
@@ -73,10 +69,10 @@ def require_enough_rows(coding: Coding, rows: int) -> None:
     width = len(coding.columns)
     if width > rows:
         widest, columns = max(coding.term_columns.items(), key=lambda item: len(item[1]))
+        culprit = f"{widest!r} alone takes {len(columns):,}. " if len(columns) > 1 else ""
         raise ValueError(
             f"The formula has {width:,} coefficients, and the data only {rows:,} complete rows. "
-            + f"{widest!r} alone takes {len(columns):,}. " * (len(columns) > 1)
-            + "Use fewer predictors, or rb.ridge_trace() or rb.lasso_path()."
+            f"{culprit}Use fewer predictors, or rb.ridge_trace() or rb.lasso_path()."
         )
 
 

@@ -1,26 +1,26 @@
 """The linear model, for a table too large to hold as a design matrix, or to hold at all."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property, partial, reduce
 from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
 
-from regbook.formula import Rows, design
+from regbook.formula import Design, Rows, design
 from regbook.formula.coding import Coding
 from regbook.formula.rows import encode, evaluate
 from regbook.formula.table import Table
 from regbook.formula.values import as_number
 from regbook.models.base.coefficients import require_estimable
 from regbook.models.base.fit import copied_property
-from regbook.models.base.least_squares import require_enough_rows, triangle
+from regbook.models.base.least_squares import require_enough_rows, solve, triangle
 from regbook.models.big.column_statistics import learn
 from regbook.models.big.digests import Digest, digest, merged, stacked
 from regbook.models.big.part_reader import Reader, columns_of
 from regbook.models.big.sources import Source, open_source
 from regbook.models.big.triangle_by_cells import design_columns
-from regbook.models.regression.linear import LeastSquaresFit
+from regbook.models.regression.linear import LeastSquaresFit, LinearFit
 
 __all__ = ["big_lm"]
 
@@ -50,19 +50,20 @@ def big_lm(
     source.names = reader.names
     learn(reader, source)
     whole = reduce(partial(merged, reader), source.each(partial(digest, reader), "big_lm"))
-    return BigLinearFit(reader, source, whole)
+    again = partial(big_lm, formula, weights=weights, client=client, read_csv=read_csv)
+    return BigLinearFit(reader, source, whole, again)
 
 
 class BigLinearFit(LeastSquaresFit):
     """A least-squares fit that keeps no rows. `fittedvalues` and `resid` take another pass."""
 
-    def __init__(self, reader: Reader, source: Source, whole: Digest) -> None:
-        self._reader, self._source = reader, source
+    def __init__(self, reader: Reader, source: Source, whole: Digest, again: Callable) -> None:
+        self._reader, self._source, self._again = reader, source, again
         self._coding = _coding(reader, source.head, whole.examples)
         self._used, self._given = whole.used, whole.given
         require_enough_rows(self.coding, self.nobs)
         self._triangle = triangle(whole.triangle.of(design_columns(self.coding)))
-        self._solve(self._triangle, whole.log_weights)
+        self._set_solution(solve(self._triangle), self._triangle[:, -1], whole.log_weights)
 
     @property
     def coding(self) -> Coding:
@@ -89,6 +90,18 @@ class BigLinearFit(LeastSquaresFit):
         """The response minus the fitted values."""
         return self._by_row["resid"].rename(None)
 
+    @property
+    def classes(self) -> None:
+        """None, since the response holds numbers."""
+        return None
+
+    def refit(self, design: Any) -> Any:
+        """Fit the same model, with the same options, to another table or other files."""
+        return LinearFit(design) if isinstance(design, Design) else self._again(design)
+
+    def _encode(self, new: Any) -> Rows:
+        return encode(self.coding, new)
+
     @cached_property
     def _by_row(self) -> pd.DataFrame:
         work = partial(_fitted_and_resid, self._reader, self.coding, self.params.fillna(0))
@@ -101,9 +114,10 @@ class BigLinearFit(LeastSquaresFit):
         require_estimable(self._triangle[:, :-1], self.kept, rows)
 
     def __getattr__(self, name: str) -> NoReturn:
-        needs_rows = name in ("design", "library")
-        why = " It keeps no design matrix: for this, fit rb.lm() to a sample." * needs_rows
-        raise AttributeError(f"A fit from rb.big_lm() has no {name!r}.{why}")
+        message = f"A fit from rb.big_lm() has no {name!r}."
+        if name in ("design", "library"):
+            message += " It keeps no design matrix: for this, fit rb.lm() to a sample."
+        raise AttributeError(message)
 
 
 def _coding(reader: Reader, head: pd.DataFrame, examples: pd.DataFrame) -> Coding:

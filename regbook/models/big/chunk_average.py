@@ -13,7 +13,8 @@ from regbook.formula.chunk import Chunk
 from regbook.formula.coding import Coding
 from regbook.formula.groups_and_instruments import has_groups
 from regbook.formula.table import Table, as_frame
-from regbook.models.assessment.any_formula import whole_designs
+from regbook.models.assessment.any_formula import whole_design, with_response_like
+from regbook.models.base.classifier import Classifier, winners
 from regbook.models.base.coefficients import CoefficientFit, broken_redundancies
 from regbook.models.base.fit import Fit, copied_property
 from regbook.models.base.least_squares import COLLINEAR, independent, triangle
@@ -68,8 +69,9 @@ def chunk_average(
             "A random intercept cannot be averaged over chunks: they would share groups, so the "
             "standard errors would be too small. Give all the rows to rb.mixed()."
         )
-    designs = whole_designs(formula, data, options)
-    whole, coding = designs[0], _shared_coding(designs)
+    whole = whole_design(formula, data, options)
+    designs = [whole] if whole.companion is None else [whole, whole.companion]
+    coding = _shared_coding(designs)
     require_whole("chunks", chunks, 1, len(whole))
     generator = np.random.default_rng(require_whole("seed", seed, 0))
     order = generator.permutation(len(whole)) if shuffle else np.arange(len(whole))
@@ -86,7 +88,14 @@ def chunk_average(
     tasks = (chunk_task(*chunk) for chunk in enumerate(np.array_split(order, chunks), 1))
     parts = list(results(tasks, client, "chunks", count=chunks))
     kind = CoefficientAverage if isinstance(parts[0].fit, CoefficientFit) else ChunkAverage
-    return kind(whole, parts, client)
+    settings = {
+        "model": model,
+        "chunks": chunks,
+        "shuffle": shuffle,
+        "seed": seed,
+        "client": client,
+    }
+    return kind(whole, parts, settings | options)
 
 
 class _Part(NamedTuple):
@@ -138,61 +147,57 @@ def _fit(
     return _Part(fit, r)
 
 
-class ChunkAverage(Fit):
+class ChunkAverage(Classifier):
     """The average of the chunks' `fits`."""
 
-    def __init__(self, design: Design, parts: list[_Part], client: Any) -> None:
-        self.design, self._parts, self._client = design, parts, client
+    def __init__(self, design: Design, parts: list[_Part], options: dict[str, Any]) -> None:
+        self._parts, self._options, self._client = parts, options, options["client"]
         self.fits = [part.fit for part in parts]
         self.title = f"{self.fits[0].title}, averaged over {len(parts):,} chunks"
-        self.classes = None
-        if isinstance(self.fits[0].design.y.dtype, pd.CategoricalDtype):
-            self.classes = design.classes
-            if self.classes is None:
-                self.classes = pd.Index(np.unique(design.y).astype(int))
-
-    @property
-    def formula(self) -> str:
-        """The model's formula."""
-        return self.fits[0].formula
+        self.design = with_response_like(design, self.fits[0].design)
 
     @copied_property
     def fittedvalues(self) -> pd.Series:
         """The prediction for each fitted row. Every chunk has to predict every row."""
-        return self.predict(self.design.data[self.design.complete])
-
-    @property
-    def resid(self) -> pd.Series:
-        """The response minus the fitted values."""
-        if self.classes is not None:
-            raise AttributeError("A classifier has no residuals; compare fittedvalues with y.")
-        y = self.design.y if self.design.classes is None else self.design.y.cat.codes
-        return (y - self.fittedvalues.to_numpy()).rename(None)
+        return self.predict(self._or_fitted(None))
 
     def predict(self, new: Any) -> pd.Series:
         """Average the chunks' predictions for each new row, or take their vote."""
-        rows, means = self._averaged("predict", new)
-        if self.classes is None:
+        if self.design.y.dtype != "category":
+            rows, means = self._averaged("predict", new, None)
             return rows.spread(means[:, 0])
-        ordered = getattr(self.design.y.dtype, "ordered", False)
-        return rows.spread(pd.Categorical.from_codes(means.argmax(axis=1), self.classes, ordered))
+        rows, votes = self._averaged("predict", new, self.classes)
+        return rows.spread(self._as_classes(winners(votes)))
 
     def predict_proba(self, new: Any = None) -> pd.DataFrame:
         """Average the chunks' class probabilities at each new row, or else at each fitted row."""
-        if self.classes is None:
-            raise ValueError("This model predicts numbers, not classes. Use predict().")
-        if not hasattr(self.fits[0], "predict_proba"):
-            raise ValueError("This model gives classes, but no probabilities. Use predict().")
-        new = self.design.data[self.design.complete] if new is None else new
-        rows, means = self._averaged("predict_proba", new)
-        return rows.spread(pd.DataFrame(means, columns=self.classes))
+        classes = self._require_classes("predict_proba")
+        rows, means = self._averaged("predict_proba", self._or_fitted(new), classes)
+        return rows.spread(pd.DataFrame(means, columns=classes))
 
-    def _averaged(self, method: str, new: Any) -> tuple[Any, np.ndarray]:
+    def classify(self, new: Any = None) -> pd.Series:
+        """Give the class that the chunks vote for; for a logit, the one likeliest on average."""
+        if self.design.y.dtype == "category":
+            return self.predict(self._or_fitted(new))
+        classes = self._require_classes("classify")
+        rows, means = self._averaged("predict_proba", self._or_fitted(new), classes)
+        return rows.spread(self._as_classes(winners(means)))
+
+    def _or_fitted(self, new: Any) -> Any:
+        return self.design.data[self.design.complete] if new is None else new
+
+    def _refit(self, design: Design) -> "ChunkAverage":
+        options, table = dict(self._options), design.data[design.complete]
+        if design.weights is not None:
+            options["weights"] = design.weight_name or design.weights
+        return chunk_average(design.formula.text, table, **options)
+
+    def _averaged(self, method: str, new: Any, classes: pd.Index | None) -> tuple[Any, np.ndarray]:
         """Return the new rows, and the mean answer of the chunks that can answer for each."""
         rows = self.fits[0].design.encode(new)
         table = as_frame(new)[rows.complete]
-        tasks = (task(_answers, part, method, table, self.classes) for part in self._parts)
-        total, voices = np.zeros((len(rows), 1 if self.classes is None else len(self.classes))), 0
+        tasks = (task(_answers, part, method, table, classes) for part in self._parts)
+        total, voices = np.zeros((len(rows), 1 if classes is None else len(classes))), 0
         for able, answers in results(tasks, self._client, "chunks", count=len(self._parts)):
             total[able] += answers
             voices = voices + able
@@ -232,8 +237,8 @@ def _answers(
 class CoefficientAverage(ChunkAverage, CoefficientFit):
     """Averaged coefficients. `chunk_params` has a row for each chunk, NaN where it has no say."""
 
-    def __init__(self, design: Design, parts: list[_Part], client: Any) -> None:
-        super().__init__(design, parts, client)
+    def __init__(self, design: Design, parts: list[_Part], options: dict[str, Any]) -> None:
+        super().__init__(design, parts, options)
         params = pd.DataFrame([fit.params for fit in self.fits])
         wanted = np.ones(params.shape[1], bool)
         triangles = [part.triangle for part in parts if part.triangle is not None]

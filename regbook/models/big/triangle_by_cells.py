@@ -48,7 +48,7 @@ def joined(one: Triangle, other: Triangle) -> Triangle:
 
 def design_columns(coding: Coding, *, every_level: bool = False) -> list[Column]:
     """List the columns of a design matrix; with `every_level`, the baselines' dummies as well."""
-    columns: list[Column] = [()] * coding.formula.intercept
+    columns: list[Column] = [()] if coding.formula.intercept else []
     for term, ranges in coding.parts.items():
         options = []
         for variable, parts in zip(term, ranges, strict=True):

@@ -10,9 +10,10 @@ import pandas as pd
 from scipy import special
 
 from regbook.formula import Design, Rows, design
+from regbook.models.base.basis import Basis
 from regbook.models.base.priors import Priors
 from regbook.models.classification.linear_classifier import LinearClassifier, separation_note
-from regbook.models.classification.logits import fit_logit
+from regbook.models.classification.logits import binary_logit
 from regbook.progress import progress
 
 __all__ = ["all_vs_all"]
@@ -59,17 +60,17 @@ class AllVsAllFit(LinearClassifier):
         params, separated = [], []
         for i, j in progress(list(combinations(range(count), 2)), label="Pairs"):
             pair = np.concatenate([members[i], members[j]])
-            logit = fit_logit(x[pair], self.codes[pair] == i)
-            logit.params[0] += shift[i] - shift[j]
-            params.append(logit.params)
-            separated.append(logit.separated)
+            log_odds, is_separated = binary_logit(Basis(x[pair]), self.codes[pair] == i)
+            log_odds[0] += shift[i] - shift[j]
+            params.append(log_odds)
+            separated.append(is_separated)
         pairs = pd.MultiIndex.from_tuples(combinations(self.classes, 2), names=["for", "against"])
-        self.params = pd.DataFrame(np.hstack(params), design.x.columns, pairs)
+        self.params = pd.DataFrame(np.column_stack(params), design.x.columns, pairs)
         self.separated = pd.Series(separated, pairs, name="separated")
 
     def votes(self, new: Any = None) -> pd.DataFrame:
         """Count the pairs that each class wins at each new row, or at each fitted row."""
-        rows = self.design if new is None else self.design.encode(new)
+        rows = self._rows(new)
         return self._by_class(self._support(self._within_limits(rows)), rows)
 
     def _contests(self, rows: Rows) -> Iterator[tuple[int, np.ndarray]]:

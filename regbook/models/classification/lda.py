@@ -44,12 +44,14 @@ class DiscriminantFit(LogOddsClassifier):
         if not design.formula.terms or not self.kept[1:].any():
             raise ValueError(f"LDA needs a predictor that varies; got {self.formula!r}.")
         self.means = design.predictors.groupby(self.codes).mean().set_axis(self.classes)
-        self._means = self.means.to_numpy()[:, self.kept[1:]]
+        self._centres = self.means.to_numpy()[:, self.kept[1:]]
         self._df = self.nobs - len(self.classes)
         self._root = self._within_class_triangle()
 
-        slopes = self._df * linalg.cho_solve((self._root, False), (self._means - self._means[0]).T)
-        midpoints = (self._means + self._means[0]).T / 2
+        slopes = self._df * linalg.cho_solve(
+            (self._root, False), (self._centres - self._centres[0]).T
+        )
+        midpoints = (self._centres + self._centres[0]).T / 2
         intercepts = np.log(self.counts / self.counts[0]) - (slopes * midpoints).sum(axis=0)
         log_odds = np.full((len(self.kept), len(self.classes)), np.nan)
         log_odds[self.kept] = np.vstack([intercepts, slopes])
@@ -62,19 +64,22 @@ class DiscriminantFit(LogOddsClassifier):
         names = self.means.columns[self.kept[1:]]
         return pd.DataFrame(self._root.T @ self._root / self._df, names, names)
 
+    def _refit(self, design: Design) -> "DiscriminantFit":
+        return DiscriminantFit(design, self.priors, self.leave_one_out)
+
     def _deviations(self) -> np.ndarray:
-        return self.design.predictors.to_numpy()[:, self.kept[1:]] - self._means[self.codes]
+        return self.design.predictors.to_numpy()[:, self.kept[1:]] - self._centres[self.codes]
 
     def _within_class_triangle(self) -> np.ndarray:
         """Return R such that R'R is the within-class sums of squares and products."""
-        width = self._means.shape[1]
+        width = self._centres.shape[1]
         if self._df < width:
             raise ValueError(
                 f"LDA with {width:,} predictors and {len(self.classes):,} classes needs at least "
                 f"{width + len(self.classes):,} rows; got {self.nobs:,}. Use fewer predictors."
             )
         root = triangle(self._deviations())
-        between = self.counts @ (self._means - self.shares.to_numpy() @ self._means) ** 2
+        between = self.counts @ (self._centres - self.shares.to_numpy() @ self._centres) ** 2
         flat = np.diag(root) ** 2 <= COLLINEAR**2 * (between + (root**2).sum(axis=0))
         if flat.any():
             raise ValueError(
@@ -96,7 +101,7 @@ class DiscriminantFit(LogOddsClassifier):
                 "row cannot be left out. Drop the class, or merge it with another."
             )
         whiten = linalg.lapack.dtrtri(self._root)[0]
-        d, centres = self._deviations() @ whiten, (self._means - self._means[0]) @ whiten
+        d, centres = self._deviations() @ whiten, (self._centres - self._centres[0]) @ whiten
         stretch = (self.counts / (self.counts - 1))[self.codes]
         remaining = 1 - stretch * (d**2).sum(axis=1)
         if remaining.min() < 1e-9:
@@ -120,4 +125,5 @@ class DiscriminantFit(LogOddsClassifier):
         return super()._probabilities(rows)
 
     def _notes(self) -> list[str]:
-        return super()._notes() + ["A fitted value leaves out the row itself."] * self.leave_one_out
+        left_out = ["A fitted value leaves out the row itself."] if self.leave_one_out else []
+        return [*super()._notes(), *left_out]

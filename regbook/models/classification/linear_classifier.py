@@ -18,6 +18,7 @@ class LinearClassifier(Classifier):
     """A classifier whose `params` have a row for each predictor, and a column for each function."""
 
     params: pd.DataFrame
+    classes: pd.Index
 
     def __init__(self, design: Design, priors: Priors | None = None) -> None:
         if not design.formula.intercept:
@@ -27,6 +28,8 @@ class LinearClassifier(Classifier):
             )
         require_room(design, copies=5)
         super().__init__(design, priors)
+        if len(self.classes) < 2:
+            raise ValueError("A classifier needs rows from at least two classes.")
         self._within_limits(design)
 
     @cached_property
@@ -43,9 +46,15 @@ class LinearClassifier(Classifier):
 
     def _x(self, rows: Rows) -> np.ndarray:
         """Return the rows' design matrix, unless they break a redundancy of the fitted rows."""
+        self._require_estimable(rows)
+        return rows.x.to_numpy()
+
+    def _require_estimable(self, rows: Rows) -> None:
         if rows is not self.design:
             require_estimable(self.design.x.to_numpy(), self.kept, rows)
-        return rows.x.to_numpy()
+
+    def _refit(self, design: Design) -> "LinearClassifier":
+        return type(self)(design, self.priors)
 
     def _table(self) -> pd.DataFrame | None:
         return self.params if self.params.shape[1] <= 8 else None

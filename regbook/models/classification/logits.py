@@ -1,27 +1,40 @@
-"""Maximum likelihood for a logit with two or more classes, by Newton's method.
+"""The logits of Chapter 5, by statsmodels.
 
-The classifiers of Chapter 5 fit hundreds of these, many to classes that a plane separates. The
-likelihood then has no maximum, only a bound: the search stops next to that bound, and says so.
+Many are fitted to classes that a plane separates. The likelihood then has no maximum, only a bound:
+the search stops next to that bound, and says so.
 """
 
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg
+from scipy import special
+from statsmodels.discrete.discrete_model import MNLogit
 
-from regbook.models.base.least_squares import independent, triangle
+from regbook.models.base.basis import Basis
+from regbook.models.base.trust_region import descend, inverse_root
+from regbook.models.regression.families import Family
+from regbook.models.regression.likelihood import Likelihood
+from regbook.models.regression.maximising import maximise, newton_options
+from regbook.quiet import quietly
 from regbook.threads import one_blas_thread
 
 _LEAST_GAIN = 1e-8
-_MOST_STEPS = 200
-_BLOCK_CELLS = 2**19
 
 
-class Logit(NamedTuple):
-    """The log odds against class 0.
+def binary_logit(basis: Basis, chosen: np.ndarray) -> tuple[np.ndarray, bool]:
+    """Return the log odds of being `chosen`, and whether they are separated."""
+    ones = np.ones(len(chosen))
+    likelihood = Likelihood(Family("binomial"), basis.x, chosen.astype(float), ones, 0 * ones)
+    maximum = maximise(likelihood).maximum
+    return basis.params(maximum.point.params), maximum.runaway is not None
 
-    `params` has a column for each other class, with NaN for a redundant predictor. `cov` covers
-    the estimated coefficients, class by class.
+
+class Multinomial(NamedTuple):
+    """The log odds against class 0, with a column of `params` for each other class.
+
+    `cov` covers the estimated coefficients, class by class.
     """
 
     params: np.ndarray
@@ -30,74 +43,51 @@ class Logit(NamedTuple):
     separated: bool
 
 
+class _LargeOddsMNLogit(MNLogit):
+    """statsmodels' model, safe from the overflow that separated classes would cause."""
+
+    def cdf(self, X: np.ndarray) -> np.ndarray:
+        return np.exp(_log_probabilities(X))
+
+    def loglike(self, params: np.ndarray) -> float:
+        log_odds = self.exog @ params.reshape(self.K, -1, order="F")
+        return float(np.vdot(self.wendog, _log_probabilities(log_odds)))
+
+
+def _log_probabilities(log_odds: np.ndarray) -> np.ndarray:
+    return special.log_softmax(np.vstack([np.zeros(len(log_odds)), log_odds.T]), axis=0).T
+
+
 @one_blas_thread()
-def fit_logit(x: np.ndarray, codes: np.ndarray, classes: int = 2) -> Logit:
-    """Fit class numbers 0, 1, ... to the columns of `x`, of which the first is the intercept."""
-    # On orthonormal columns the search is the same in any units.
-    kept, r = independent(triangle(x), x.shape[1])
-    to_params = linalg.lapack.dtrtri(r)[0]
-    basis = to_params.T @ x.T[kept]
-    chosen = codes == np.arange(classes)[:, None]
-    counts = chosen.sum(axis=1)
-    start = np.outer(np.log(counts[1:] / counts[0]), r[:, 0])
-    weights, information, llf, separated = _climb(basis, chosen.astype(float), start)
-
-    params = np.full((len(kept), classes - 1), np.nan)
-    params[kept] = to_params @ weights.T
-    # Built as a square, so that rounding cannot make a variance negative under separation.
-    curvatures, directions = np.linalg.eigh(information)
-    spreads = directions / np.sqrt(np.maximum(curvatures, 1e-16 * curvatures[-1]))
-    root = np.kron(np.eye(classes - 1), to_params) @ spreads
-    return Logit(params, root @ root.T, llf, separated)
-
-
-def _climb(
-    basis: np.ndarray, chosen: np.ndarray, weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, float, bool]:
-    """Take Newton steps, halving any that goes downhill, until next to nothing is left to gain."""
-    probabilities, llf = likelihood_at(weights @ basis, chosen)
-    for _ in range(_MOST_STEPS):
-        slope = (chosen[1:] - probabilities) @ basis.T
-        information = information_at(basis, probabilities)
-        step = np.linalg.solve(information, slope.ravel()).reshape(slope.shape)
-        if np.vdot(slope, step) < _LEAST_GAIN:
-            # At a maximum the steps vanish. Under separation each adds about 1 to some log odds.
-            if abs(step @ basis).max() > 0.1:
-                return weights, information, llf, True
-            probabilities, llf = likelihood_at((weights + step) @ basis, chosen)
-            return weights + step, information_at(basis, probabilities), llf, False
-        floor = llf * (1 + 1e-12)
-        while (trial := likelihood_at((weights + step) @ basis, chosen))[1] < floor:
-            step /= 2
-        weights, (probabilities, llf) = weights + step, trial
+@quietly()
+def multinomial_logit(basis: Basis, codes: np.ndarray) -> Multinomial:
+    """Fit class numbers 0, 1, ... to a basis whose first column is the intercept."""
+    model = _LargeOddsMNLogit(codes, basis.x, check_rank=False, hasconst=False)
+    counts = np.bincount(codes)
+    start = np.zeros((model.K, model.J - 1))
+    start[0] = np.log(counts[1:] / counts[0])
+    for params, information in _searches(model, start.ravel("F")):
+        if not np.isfinite(information).all():
+            continue
+        # Built as a square, so that rounding cannot make a variance negative under separation.
+        root = inverse_root(information + 1e-12 * np.eye(len(information)))
+        pull = model.score(params) @ root
+        if pull @ pull < _LEAST_GAIN:
+            # At a maximum the next step vanishes. Under separation it adds about 1 to some odds.
+            step = (root @ pull).reshape(start.shape, order="F")
+            separated = abs(basis.x @ step).max() > 0.1 or np.linalg.norm(root, 2) > 1e5
+            root = np.vstack([basis.restore(part) for part in np.split(root, model.J - 1)])
+            log_odds = basis.params(params.reshape(start.shape, order="F"))
+            return Multinomial(log_odds, root @ root.T, model.loglike(params), bool(separated))
     raise ValueError(
-        f"The logit did not settle in {_MOST_STEPS} steps. Look for wild values among the "
-        "predictors, or use fewer of them."
+        "The logit did not converge. Look for wild values among the predictors, or use fewer."
     )
 
 
-def likelihood_at(log_odds: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, float]:
-    """Return the probabilities of classes 1, 2, ..., a line for each, and the log-likelihood."""
-    top = log_odds.max(axis=0, initial=0)
-    odds = np.exp(log_odds - top)
-    total = odds.sum(axis=0) + np.exp(-top)
-    own = (chosen[1:] * log_odds).sum(axis=0) - top - np.log(total)
-    return odds / total, float(own.sum())
-
-
-def information_at(basis: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-    """Return the matrix whose block (j, k) is Σ pⱼ (δⱼₖ - pₖ) xx', summed over the rows."""
-    width, size = len(basis), len(basis) * len(probabilities)
-    information = np.zeros((size, size))
-    if len(probabilities) > 1:
-        length = max(_BLOCK_CELLS // size, 256)
-        for start in range(0, basis.shape[1], length):
-            part = slice(start, start + length)
-            products = (probabilities[:, None, part] * basis[:, part]).reshape(size, -1)
-            information -= products @ products.T
-    for j, spread in enumerate(np.sqrt(probabilities * (1 - probabilities))):
-        scaled, block = basis * spread, slice(j * width, (j + 1) * width)
-        information[block, block] = scaled @ scaled.T
-    # Separation flattens some directions. This keeps the matrix invertible, and moves no maximum.
-    information.flat[:: size + 1] += 1e-15 * information.trace() + 1e-30
-    return information
+def _searches(model: MNLogit, start: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield the end of Newton's method and then of a trust region, each with its information."""
+    with suppress(ValueError):  # Newton's method can overshoot, and meet a singular matrix.
+        results = model.fit(start, **newton_options(30))
+        yield results.params.ravel("F"), results.mle_retvals["Hessian"] * len(model.endog)
+    params, _ = descend(lambda b: (-model.loglike(b), -model.score(b), -model.hessian(b)), start)
+    yield params, -model.hessian(params)

@@ -1,16 +1,21 @@
 """The multinomial logit."""
 
-from typing import Self
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from statsmodels.discrete.discrete_model import MNLogit
 
 from regbook.formula import Design, design
 from regbook.formula.limits import require_memory
+from regbook.models.base.basis import Basis
 from regbook.models.base.coefficients import CoefficientFit
+from regbook.models.base.library import guarded, library_model, require_agreement
 from regbook.models.base.priors import Priors
 from regbook.models.classification.linear_classifier import LogOddsClassifier
-from regbook.models.classification.logits import fit_logit
+from regbook.models.classification.logits import multinomial_logit
+from regbook.quiet import quietly
 
 __all__ = ["multinomial"]
 
@@ -46,16 +51,12 @@ class MultinomialFit(LogOddsClassifier):
         what = f"A multinomial logit of {size:,} coefficients on {self.nobs:,} rows"
         cells = size**2 + self.nobs * len(self.classes)
         require_memory(48 * cells, what, "Use fewer classes or predictors, or rb.lda().")
-        logit = fit_logit(design.x.to_numpy(), self.codes, len(self.classes))
+        logit = multinomial_logit(Basis(design.x.to_numpy()), self.codes)
         self.llf, self.separated = logit.llf, logit.separated
         self._set_params(logit.params)
         labels = pd.MultiIndex.from_product([self.params.columns, self.params.index])
         stacked = pd.Series(self.params.to_numpy().ravel("F"), labels)
         self._stacked = CoefficientFit(design, stacked, logit.cov)
-
-    def refit(self, design: Design) -> Self:
-        """Fit the same kind of model to another design, such as `fit.design.with_terms(...)`."""
-        return type(self)(design, self.priors)
 
     @property
     def deviance(self) -> float:
@@ -95,6 +96,29 @@ class MultinomialFit(LogOddsClassifier):
         """Return Wald intervals at level 1 - alpha, labelled by class and predictor."""
         return self._stacked.conf_int(alpha)
 
+    @cached_property
+    def library(self) -> Any:
+        """statsmodels' result for this model, as from `smf.mnlogit`, with the classes in order."""
+        if self.separated or self.priors is not None:
+            raise ValueError(
+                "statsmodels has no result for a fit that is separated or corrected for priors. "
+                "Use this fit's own methods, or fit without the priors."
+            )
+        params, bse = self.params[self.kept].to_numpy(), self.bse[self.kept].to_numpy()
+        with quietly():
+            model = library_model(self, MNLogit)
+            results = model.fit(params.ravel("F"), disp=False)
+            require_agreement([params, bse], [results.params, results.bse], 1e-4 * bse)
+        return guarded(self, results)
+
+    @property
+    def _comparable_deviance(self) -> float:
+        return self.deviance
+
+    def _trial(self, design: Design) -> "MultinomialFit":
+        """Refit only to compare likelihoods, which are the sample's own."""
+        return MultinomialFit(design)
+
     def _like_params(self, stacked: pd.Series) -> pd.DataFrame:
         table = stacked.to_numpy().reshape(self.params.shape, order="F")
         return pd.DataFrame(table, self.params.index, self.params.columns)
@@ -108,4 +132,5 @@ class MultinomialFit(LogOddsClassifier):
             "some coefficients have no finite estimate: do not interpret or test them."
         )
         fit = f"Deviance {self.deviance:.2f}, AIC {self.aic:.2f}"
-        return [fit, *super()._notes(), *[warning] * self.separated]
+        notes = [fit, *super()._notes()]
+        return [*notes, warning] if self.separated else notes

@@ -1,6 +1,7 @@
 """A small feed-forward neural network, trained by resilient backpropagation."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from itertools import pairwise
 from numbers import Real
 from typing import Any
@@ -12,7 +13,7 @@ from scipy.special import expit
 from regbook.arguments import require_share, require_whole
 from regbook.formula import Design, Rows, design
 from regbook.formula.limits import require_memory
-from regbook.models.base.fit import Fit
+from regbook.models.base.classifier import Classifier
 from regbook.progress import progress
 
 __all__ = ["network"]
@@ -61,7 +62,7 @@ def network(
     return NetworkFit(rows, widths, scale, decay, seed, *stop)
 
 
-class NetworkFit(Fit):
+class NetworkFit(Classifier):
     """A trained network.
 
     `weights` holds a table for each layer, with a row for the bias and each input, and a column for
@@ -82,7 +83,8 @@ class NetworkFit(Fit):
         max_steps: int,
     ) -> None:
         super().__init__(design)
-        self.classes, self.scale, self.decay = design.classes, scale, decay
+        design, self.is_scaled, self.decay = self.design, scale, decay
+        self._options = hidden, scale, decay, deepcopy(seed), threshold, max_steps
         names = _unit_names(design, hidden)
         self._x_units = _centre_and_spread(design.predictors.to_numpy(), scale)
         if self.classes is None:
@@ -102,11 +104,15 @@ class NetworkFit(Fit):
     def outputs(self, new: Any = None) -> pd.DataFrame:
         """The output units' values at each new row, or without `new` at each fitted row.
 
-        Each class has a unit of its own, so a row's outputs need not sum to 1.
+        Each class has a unit of its own, so a row's outputs need not sum to 1. `predict_proba`
+        rescales them so that they do.
         """
-        rows = self.design if new is None else self.design.encode(new)
-        table = pd.DataFrame(self._outputs(rows), rows.index, self.weights[-1].columns)
-        return table if new is None else rows.spread(table)
+        rows = self._rows(new)
+        table = pd.DataFrame(self._outputs(rows), columns=self.weights[-1].columns)
+        return self._labelled(table, rows)
+
+    def _refit(self, design: Design) -> "NetworkFit":
+        return NetworkFit(design, *deepcopy(self._options))
 
     def _inputs(self, rows: Rows) -> np.ndarray:
         centre, spread = self._x_units
@@ -117,17 +123,18 @@ class NetworkFit(Fit):
         return outputs * self._y_units[1] + self._y_units[0] if self.classes is None else outputs
 
     def _predict(self, rows: Rows) -> Any:
-        if self.classes is None:
-            return self._outputs(rows)[:, 0]
-        return pd.Categorical.from_codes(
-            self._outputs(rows).argmax(axis=1), dtype=self.design.y.dtype
-        )
+        return self._outputs(rows)[:, 0] if self.classes is None else self._likeliest(rows)
+
+    def _probabilities(self, rows: Rows) -> np.ndarray:
+        outputs = np.maximum(self._outputs(rows), np.finfo(float).tiny)
+        return outputs / outputs.sum(axis=1, keepdims=True)
 
     def _notes(self) -> list[str]:
         widths = [len(self.weights[0]) - 1, *(layer.shape[1] for layer in self.weights)]
+        units = "Standardised" if self.is_scaled else "Unscaled"
         return [
             f"Layers of {', '.join(map(str, widths))} units, with {self._net.flat.size:,} weights",
-            f"{'Standardised' if self.scale else 'Unscaled'} predictors; decay = {self.decay:g}",
+            f"{units} predictors; decay = {self.decay:g}",
         ]
 
 

@@ -5,9 +5,10 @@ import pandas as pd
 from scipy import special
 
 from regbook.formula import Design, Rows, design
+from regbook.models.base.basis import Basis
 from regbook.models.base.priors import Priors
 from regbook.models.classification.linear_classifier import LinearClassifier, separation_note
-from regbook.models.classification.logits import fit_logit
+from regbook.models.classification.logits import binary_logit
 from regbook.progress import progress
 
 __all__ = ["one_vs_all"]
@@ -37,13 +38,10 @@ class OneVsAllFit(LinearClassifier):
 
     def __init__(self, design: Design, priors: Priors | None = None) -> None:
         super().__init__(design, priors)
-        x = design.x.to_numpy()
-        params, separated = [], []
-        for code in progress(range(len(self.classes)), label="Classes"):
-            logit = fit_logit(x, self.codes == code)
-            params.append(logit.params)
-            separated.append(logit.separated)
-        self.params = pd.DataFrame(np.hstack(params), design.x.columns, self.classes)
+        basis = Basis(design.x.to_numpy())
+        codes = progress(range(len(self.classes)), label="Classes")
+        params, separated = zip(*(binary_logit(basis, self.codes == c) for c in codes), strict=True)
+        self.params = pd.DataFrame(np.column_stack(params), design.x.columns, self.classes)
         self.separated = pd.Series(separated, self.classes, name="separated")
 
     def _probabilities(self, rows: Rows) -> np.ndarray:

@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from regbook.formula import Rows
 from regbook.models.base.coefficients import require_alpha
 from regbook.models.base.fit import rows_note
+from regbook.models.base.linearised import LinearPredictorFit
 from regbook.models.base.summary import Summarised, Summary
+from regbook.models.inference.any_fit import as_fit
 from regbook.models.inference.linear_combination import linear_combination
-from regbook.models.regression.generalized import GeneralizedFit
-from regbook.models.regression.linear import LinearFit
 
 __all__ = ["average_prediction"]
 
@@ -51,7 +50,7 @@ class Average(Summarised):
 
 
 def average_prediction(
-    fit: LinearFit | GeneralizedFit, new: Any, *, cov: pd.DataFrame | None = None
+    fit: LinearPredictorFit, new: Any, *, cov: pd.DataFrame | None = None
 ) -> Average:
     """Average an `lm` or `glm` fit's predictions over the rows of `new` (Sections 7.5 and 7.8.2).
 
@@ -65,16 +64,13 @@ def average_prediction(
     >>> round(average_prediction(fit, people.query("treat == 0")).estimate)
     6490
     """
-    if not isinstance(fit, LinearFit | GeneralizedFit):
-        raise TypeError(
-            f"A standard error needs a fit from rb.lm or rb.glm; got {type(fit).__name__}. "
-            "For the average alone, use fit.predict(new).mean()."
-        )
+    fit = as_fit(fit, LinearPredictorFit, "For the average alone, use fit.predict(new).mean().")
+    fit._require_estimates()
     rows = fit.design.encode(new)
     if len(rows) < 2:
         raise ValueError(f"An average needs at least 2 complete rows; got {len(rows)}.")
     predictions = np.asarray(fit._predict(rows))
-    gradient = np.where(fit.kept, _steepness(fit, rows) @ rows.x.to_numpy() / len(rows), 0)
+    gradient = np.where(fit.kept, fit._steepness(rows) @ rows.x.to_numpy() / len(rows), 0)
     from_fit = float(linear_combination(fit, gradient, cov=cov)["std. error"])
     from_rows = float(predictions.std(ddof=1) / np.sqrt(len(rows)))
     share = np.sin(np.arctan2(from_rows, from_fit)) ** 2
@@ -82,13 +78,3 @@ def average_prediction(
     df = 1 / doubt if doubt else np.inf
     title, note = f"Average prediction: {fit.formula}", rows_note(len(rows), rows.dropped)
     return Average(float(predictions.mean()), from_fit, from_rows, float(df), title, note)
-
-
-def _steepness(fit: LinearFit | GeneralizedFit, rows: Rows) -> np.ndarray:
-    """Return the rate at which each row's prediction changes with its linear predictor."""
-    if isinstance(fit, LinearFit):
-        return np.ones(len(rows))
-    if fit.separated:
-        raise ValueError("This fit is separated, so its average has no standard error.")
-    linear = rows.x.to_numpy() @ fit.params.fillna(0).to_numpy() + rows.offset
-    return fit.library.family.link.inverse_deriv(linear)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from regbook.models.base.coefficients import CoefficientFit
+from regbook.models.inference.any_fit import as_fit
 
 __all__ = ["linear_combination"]
 
@@ -30,7 +31,7 @@ def linear_combination(
     >>> linear_combination(fit, {"wt": 1, "hp": 50}).round(2).tolist()
     [-5.47, 0.48, -6.44, -4.49]
     """
-    require_coefficients(fit)
+    fit = as_fit(fit, CoefficientFit)
     if multiplier is not None and not (isinstance(multiplier, Real) and float(multiplier) > 0):
         raise ValueError(f"multiplier must be a positive number; got {multiplier!r}.")
     weights = _by_name(fit, weights)
@@ -41,15 +42,6 @@ def linear_combination(
     radius = error * (fit.multiplier(alpha) if multiplier is None else multiplier)
     ends = {"lower": estimate - radius, "upper": estimate + radius}
     return pd.Series({"estimate": estimate, "std. error": error} | ends)
-
-
-def require_coefficients(fit: Any) -> None:
-    """Refuse a fit that has no single list of coefficients with a covariance matrix."""
-    if not isinstance(fit, CoefficientFit):
-        raise TypeError(
-            "This takes a fit with coefficients and their standard errors, as from rb.lm or "
-            f"rb.glm; got {type(fit).__name__}."
-        )
 
 
 def _checked(fit: CoefficientFit, cov: Any) -> pd.DataFrame:

@@ -1,21 +1,21 @@
 """Sandwich covariance matrices, which do not assume that the model's variances are right."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy import linalg
 
 from regbook.arguments import require_choice
-from regbook.models.base.coefficients import CoefficientFit
 from regbook.models.base.least_squares import triangle
-from regbook.models.regression.generalized import GeneralizedFit
-from regbook.models.regression.linear import LinearFit
-from regbook.models.regression.nonlinear import NonlinearFit
+from regbook.models.base.linearised import LinearisedFit
+from regbook.models.inference.any_fit import as_fit
 from regbook.threads import one_blas_thread
 
 __all__ = ["robust_cov"]
 
 
-def robust_cov(fit: CoefficientFit, kind: str = "HC3") -> pd.DataFrame:
+def robust_cov(fit: Any, kind: str = "HC3") -> pd.DataFrame:
     """Estimate the coefficients' covariance by Eicker and White: R's `vcovHC` (3.3.3, 4.5.2).
 
     It is (A'A)⁻¹ A' diag(e²) A (A'A)⁻¹, where A and e are the weighted design and residuals of an
@@ -27,7 +27,8 @@ def robust_cov(fit: CoefficientFit, kind: str = "HC3") -> pd.DataFrame:
     0.545
     """
     require_choice("kind", kind, ("HC3", "HC0"))
-    x, residuals = linearised(fit)
+    fit = as_fit(fit, LinearisedFit)
+    x, residuals = fit._working().weighted()
     q, inverse = orthonormal(x)
     if kind == "HC3":
         room = 1 - np.einsum("ij,ij->i", q, q)
@@ -42,21 +43,6 @@ def robust_cov(fit: CoefficientFit, kind: str = "HC3") -> pd.DataFrame:
     names = fit.params.index
     estimated = pd.DataFrame(effects.T @ effects, names[fit.kept], names[fit.kept])
     return estimated.reindex(index=names, columns=names)
-
-
-def linearised(fit: CoefficientFit) -> tuple[np.ndarray, np.ndarray]:
-    """Return the weighted design, less its redundant columns, and the weighted residuals."""
-    if not isinstance(fit, LinearFit | GeneralizedFit | NonlinearFit):
-        raise TypeError(f"This takes a fit from rb.lm, rb.glm or rb.nls; got {type(fit).__name__}.")
-    if isinstance(fit, GeneralizedFit):
-        if fit.separated:
-            raise ValueError("This fit is separated, so its coefficients have no covariance.")
-        weights, residuals = fit.working_weights.to_numpy(), fit.resid_working
-    else:
-        weights, residuals = fit.design.weights, fit.resid
-    x = fit.jacobian if isinstance(fit, NonlinearFit) else fit.design.x.loc[:, fit.kept]
-    root = np.ones(fit.nobs) if weights is None else np.sqrt(weights)
-    return x.to_numpy() * root[:, None], residuals.to_numpy() * root
 
 
 @one_blas_thread()

@@ -10,7 +10,8 @@ from scipy import special
 from regbook.arguments import require_choice, require_whole
 from regbook.formula.coding import INTERCEPT
 from regbook.models.base.coefficients import CoefficientFit, require_alpha
-from regbook.models.inference.linear_combination import linear_combination, require_coefficients
+from regbook.models.inference.any_fit import as_fit
+from regbook.models.inference.linear_combination import linear_combination
 
 __all__ = ["joint_multiplier", "simultaneous_intervals"]
 
@@ -60,6 +61,7 @@ def simultaneous_intervals(
     >>> simultaneous_intervals(fit).loc["wt"].round(2).tolist()
     [-3.88, 0.63, -5.37, -2.38]
     """
+    fit = as_fit(fit, CoefficientFit)
     wanted = combinations(fit, which)
     rows = [linear_combination(fit, weights, cov=cov) for weights in wanted.values()]
     table = pd.DataFrame(rows, list(wanted))
@@ -73,7 +75,6 @@ def simultaneous_intervals(
 
 def combinations(fit: CoefficientFit, which: Any) -> dict[str, dict[str, float]]:
     """Read `which` as the weights of each interval, by its label."""
-    require_coefficients(fit)
     if which is None:
         which = [name for name in fit.params.index[fit.kept] if name != INTERCEPT]
     if not isinstance(which, Mapping):

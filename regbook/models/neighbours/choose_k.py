@@ -55,7 +55,8 @@ class ChoiceOfK(Summarised):
         fit = self._fit
         table = pd.concat([self.errors, self.training_errors], axis=1)
         measure = "mean squared error" if fit.classes is None else "share misclassified"
-        advice = " That is the largest tried: raise max_k." * (self.best == fit.k < fit.nobs - 1)
+        at_the_end = self.best == fit.k < fit.nobs - 1
+        advice = " That is the largest tried: raise max_k." if at_the_end else ""
         notes = [
             rows_note(fit.nobs, fit.dropped),
             f"The leave-one-out {measure} is least at k = {self.best}.{advice}",

@@ -9,8 +9,8 @@ import pandas as pd
 
 from regbook.formula import Design, Rows, design
 from regbook.formula.limits import require_memory
-from regbook.models.base.fit import Fit, copied_property
-from regbook.models.base.priors import Priors, checked_priors, reweight
+from regbook.models.base.classifier import Classifier, winners
+from regbook.models.base.priors import Priors, reweight
 from regbook.models.neighbours.distances import as_points, require_count, units_of
 from regbook.models.neighbours.search import Search
 from regbook.models.neighbours.smoothers import SMOOTHERS, Estimator, Smoother
@@ -50,7 +50,7 @@ def knn(
     )
 
 
-class KnnFit(Fit):
+class KnnFit(Classifier):
     """A k-NN fit. Neighbours are looked for only when a result needs them."""
 
     title = "k-nearest neighbours"
@@ -64,29 +64,23 @@ class KnnFit(Fit):
         scale: bool = True,
         priors: Priors | None = None,
     ) -> None:
-        super().__init__(design)
+        super().__init__(design, priors)
+        design = self.design
         require_count("k", k, len(design), others=bool(leave_one_out))
         _require_smoother(smoother, k, design)
         self.k, self.smoother, self.leave_one_out = int(k), smoother, bool(leave_one_out)
-        self.scale, self.classes = scale, design.classes
-        self.priors = None if priors is None else checked_priors(priors, self._classes("priors="))
+        self.is_scaled = scale
         self.units = _units(design, scale)
         self.points = as_points(design.predictors, self.units)
         if self.classes is None:
             self.estimator = Estimator(self.points, np.ascontiguousarray(design.y), smoother)
         else:
-            codes = design.y.cat.codes.to_numpy()
-            self.estimator = Estimator(self.points, codes, classes=len(self.classes))
+            self.estimator = Estimator(self.points, self.codes, classes=len(self.classes))
 
     @cached_property
     def search(self) -> Search:
         """The search among the fitted rows."""
         return Search(self.points)
-
-    @copied_property
-    def fittedvalues(self) -> pd.Series:
-        """The estimate at each fitted row, or its predicted class."""
-        return self._estimates(None).set_axis(self.design.index)
 
     def predict(self, new: Any, *, via_nearest: bool = False) -> pd.Series:
         """Predict each new row from its own k neighbours.
@@ -101,28 +95,22 @@ class KnnFit(Fit):
 
     def predict_proba(self, new: Any = None, *, via_nearest: bool = False) -> pd.DataFrame:
         """Each class's probability at each new row, or without `new` at each fitted row."""
-        classes = self._classes("predict_proba")
-        if new is None:
-            return pd.DataFrame(self._fitted_probabilities, self.design.index, classes, copy=True)
-        rows = self.design.encode(new)
-        if via_nearest:
-            table = self._fitted_probabilities[self._nearest_row(rows)]
-        else:
-            table = self._summarise(rows, self._probabilities, len(classes))
-        return rows.spread(pd.DataFrame(table, columns=classes))
+        if not via_nearest or new is None:
+            return super().predict_proba(new)
+        rows = self._encode(new)
+        return rows.spread(super().predict_proba().iloc[self._nearest_row(rows)])
 
     def neighbours(self, new: Any = None) -> pd.DataFrame:
         """The index labels of the k neighbours of each new row, or of each fitted row.
 
         The columns run from 1, the nearest, to k.
         """
-        rows = None if new is None else self.design.encode(new)
+        rows = self._rows(new)
         found = self._summarise(rows, lambda _, neighbours: neighbours, 2 * self.k, in_order=True)
         labels = self.design.index.to_numpy()[found]
         table = pd.DataFrame(labels, columns=pd.RangeIndex(1, self.k + 1, name="rank"), copy=False)
-        if rows is None:
-            return table.set_axis(self.design.index)
-        return rows.spread(table.convert_dtypes() if rows.dropped else table)
+        has_gaps = rows is not self.design and rows.dropped
+        return self._labelled(table.convert_dtypes() if has_gaps else table, rows)
 
     def at_every_k(self, new: Any) -> np.ndarray:
         """The estimates at the complete new rows for 1, 2, ... k neighbours, from one search.
@@ -135,56 +123,51 @@ class KnnFit(Fit):
         )
 
     def _summarise(
-        self, rows: Rows | None, summary: Callable, width: int = 1, *, in_order: bool = False
+        self, rows: Rows, summary: Callable, width: int = 1, *, in_order: bool = False
     ) -> np.ndarray:
         """Summarise the neighbours of new rows, or of the fitted ones, in `width` numbers each."""
-        count = self.nobs if rows is None else len(rows)
+        count = len(rows)
         require_memory(8 * count * width, f"A table for {count:,} rows", "Ask for fewer rows.")
-        if rows is None:
+        if rows is self.design:
             any_order = not (in_order or callable(self.smoother))
             return self.search.at_rows(
                 self.k, summary, leave_one_out=self.leave_one_out, any_order=any_order
             )
         return self.search.at_points(as_points(rows.predictors, self.units), self.k, summary)
 
-    def _estimates(self, rows: Rows | None) -> pd.Series:
-        if self.classes is None:
-            return pd.Series(self._summarise(rows, self.estimator.at_k))
-        # Rounding keeps a tied vote tied after the correction for priors.
-        codes = self._summarise(rows, lambda *near: self._probabilities(*near).round(12).argmax(1))
-        return pd.Series(pd.Categorical.from_codes(codes, dtype=self.design.y.dtype))
+    def _refit(self, design: Design) -> "KnnFit":
+        return KnnFit(
+            design, self.k, self.smoother, self.leave_one_out, self.is_scaled, self.priors
+        )
 
-    def _predict(self, rows: Rows) -> pd.Series:
-        return self._estimates(rows)
+    def _predict(self, rows: Rows) -> Any:
+        if self.classes is None:
+            return self._summarise(rows, self.estimator.at_k)
+        return self._likeliest(rows)
+
+    def _likeliest(self, rows: Rows) -> pd.Categorical:
+        return self._as_classes(self._summarise(rows, lambda *near: winners(self._votes(*near))))
 
     def _nearest_row(self, rows: Rows) -> np.ndarray:
         queries = as_points(rows.predictors, self.units)
         return self.search.at_points(queries, 1, lambda _, neighbours: neighbours[:, 0])
 
+    def _probabilities(self, rows: Rows) -> np.ndarray:
+        if rows is self.design:
+            return self._fitted_probabilities
+        return self._summarise(rows, self._votes, self.estimator.classes)
+
     @cached_property
     def _fitted_probabilities(self) -> np.ndarray:
-        return self._summarise(None, self._probabilities, self.estimator.classes)
+        return self._summarise(self.design, self._votes, self.estimator.classes)
 
-    def _probabilities(self, queries: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+    def _votes(self, queries: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
         return self._corrected(self.estimator.at_k(queries, neighbours))
 
     def _corrected(self, shares: np.ndarray) -> np.ndarray:
         if self.priors is None:
             return shares
-        return reweight(shares, self._sample_shares, self.priors.to_numpy())
-
-    @cached_property
-    def _sample_shares(self) -> np.ndarray:
-        return np.bincount(self.estimator.y) / self.nobs
-
-    def _classes(self, purpose: str) -> pd.Index:
-        if self.classes is None:
-            name = self.design.y.name
-            raise ValueError(
-                f"{purpose} is for classes, and the response {name!r} holds numbers. "
-                f'If they stand for classes, write "factor({name}) ~ ...".'
-            )
-        return self.classes
+        return reweight(shares, self.counts / self.nobs, self.priors.to_numpy())
 
     def _notes(self) -> list[str]:
         name = getattr(self.smoother, "__name__", self.smoother)
@@ -193,7 +176,7 @@ class KnnFit(Fit):
             rule = "vote" if self.priors is None else "vote, corrected for priors,"
         return [
             f"Each estimate is the {rule} of the k = {self.k:,} nearest rows, by "
-            f"{'standardised' if self.scale else 'unscaled'} distance.",
+            f"{'standardised' if self.is_scaled else 'unscaled'} distance.",
             f"A fitted value {'leaves out' if self.leave_one_out else 'includes'} the row itself.",
         ]
 

@@ -51,6 +51,9 @@ class BoostedFit(Fit):
         self.shares = merit / merit.sum()
         self.params = self.shares @ self.steps
 
+    def _refit(self, design: Design) -> "BoostedFit":
+        return BoostedFit(design, len(self.steps) - 1)
+
     def _predict(self, rows: Rows) -> np.ndarray:
         change = (self.params - self._start.params).fillna(0).to_numpy()
         return self._start._predict(rows) + rows.x.to_numpy() @ change

@@ -1,17 +1,22 @@
 """Minimising the check loss Σ ρ(yᵢ - xᵢ'b) exactly, where ρ(r) is τr above 0 and (τ - 1)r below.
 
-This is a linear programme, solved here in its dual form by HiGHS. Only the rows near the fit enter
-it one by one. Those above are summed into one row and those below into another, which changes
-nothing so long as each stays on its side (the idea is Portnoy and Koenker's).
+statsmodels' `QuantReg` comes close, and SciPy's linear programme finishes from there. `QuantReg`
+alone stops short of the minimum and cannot tell whether it is unique. scikit-learn's
+`QuantileRegressor` is exact, but gives the programme every row, which is slow on a long table.
+
+Here only the rows near the fit enter one by one. Those above are summed into one row and those
+below into another, which changes nothing so long as each stays on its side (Portnoy and Koenker).
 """
 
 import numpy as np
-from scipy import linalg, optimize
+from scipy import optimize
+from statsmodels.regression.quantile_regression import QuantReg
 
-from regbook.models.base.least_squares import triangle
-from regbook.threads import one_blas_thread
+from regbook.models.base.basis import Basis
+from regbook.quiet import quietly
 
 _FEW_ROWS = 400
+_ROUGH_STEPS = 20
 _TILT = 1e-5  # Enough to be felt by the solver, whose tolerance is 1e-7.
 
 
@@ -21,13 +26,10 @@ def check_loss(residuals: np.ndarray, tau: float) -> float:
 
 
 class QuantileSolver:
-    """Solves for any τ. `x` has independent columns, which it makes uncorrelated and of size 1."""
+    """Solves for any τ."""
 
-    @one_blas_thread()
-    def __init__(self, x: np.ndarray, y: np.ndarray) -> None:
-        r = triangle(x)
-        self._r = r * np.sign(np.diag(r))[:, None] / np.sqrt(len(x))
-        self.x, self._y = linalg.solve_triangular(self._r, x.T, trans="T").T, y
+    def __init__(self, basis: Basis, y: np.ndarray) -> None:
+        self.basis, self.x, self._y = basis, basis.x, y
         self._reach = np.maximum(np.linalg.norm(self.x, axis=1), 1e-8)
 
     def solve(self, tau: float, near: np.ndarray | None = None) -> tuple[np.ndarray, bool]:
@@ -36,7 +38,7 @@ class QuantileSolver:
         Of many minimisers, take the point midway between two extreme ones, as the median of an
         even number of values does.
         """
-        b = self._rough(tau) if near is None else self._r @ near
+        b = self._rough(tau) if near is None else self.basis.r @ near
         for _ in range(3):  # Again, if the guess was so poor as to spoil the precision.
             before = self._spread(b)
             b, unique = self._exact(tau, b)
@@ -47,27 +49,20 @@ class QuantileSolver:
             one, other = (self._exact(tau, b, sign * tilt)[0] for sign in (1, -1))
             unique = np.abs(one - other).max() <= 1e-7 * self._spread(b)
             b = (one + other) / 2
-        return self.to_coefficients(b), bool(unique)
-
-    def to_coefficients(self, values: np.ndarray) -> np.ndarray:
-        """Take a vector, or each column of a matrix, back to the original columns' units."""
-        return linalg.solve_triangular(self._r, values)
+        return self.basis.restore(b), bool(unique)
 
     def _spread(self, b: np.ndarray) -> float:
         sizes = np.abs(self._y - self.x @ b)
         sizes = sizes[sizes > 1e-13 * np.abs(self._y)]
         return float(np.median(sizes)) if len(sizes) else 1.0
 
+    @quietly()
     def _rough(self, tau: float) -> np.ndarray:
-        """Least squares on tamed responses, corrected by the quantile fit to a sample of rows."""
-        count, width = self.x.shape
-        tamed = self._y.clip(*np.quantile(self._y, [0.1, 0.9]))
-        b, step = self.x.T @ tamed / count, count // self.band()
-        if step < 2:
-            return b
-        spread = self._spread(b)
-        rest = (self._y - self.x @ b)[::step] / spread
-        return b + spread * _programme(self.x[::step], rest, tau, np.zeros(width))[0]
+        """`QuantReg` has absolute tolerances, and one wild response can hold it back."""
+        low, middle, high = np.quantile(self._y, [0.05, 0.5, 0.95])
+        unit = high - low or 1.0
+        tamed = self._y.clip(middle - 100 * unit, middle + 100 * unit) / unit
+        return unit * QuantReg(tamed, self.x, hasconst=False).fit(tau, max_iter=_ROUGH_STEPS).params
 
     def band(self) -> int:
         """How many of the rows nearest a guess first enter the programme one by one."""

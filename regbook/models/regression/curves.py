@@ -1,48 +1,23 @@
-"""A nonlinear regression function, g(t, b), and its exact derivatives in b (Section 4.5.1)."""
+"""A nonlinear regression function, g(t, b), read from a formula (Section 4.5.1)."""
 
 import ast
-import math
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from statsmodels.tools.numdiff import approx_fprime
 
 from regbook.formula import Rows, design
 from regbook.formula.expressions import Expression
+from regbook.formula.functions import FACTOR_FUNCTIONS, LEARNING_FUNCTIONS
 from regbook.formula.parse import sides
 from regbook.formula.table import Table
 from regbook.formula.tokens import quote
 from regbook.formula.values import Value, as_number
 
-_ALL = slice(None)
-
-# The partial derivatives of each operator and function, one for each argument.
-_PARTIALS: dict[type | str, Callable[..., tuple]] = {
-    ast.Add: lambda u, v: (1, 1),
-    ast.Sub: lambda u, v: (1, -1),
-    ast.Mult: lambda u, v: (v, u),
-    ast.Div: lambda u, v: (1 / v, -u / v / v),
-    ast.Pow: lambda u, v: (v * u ** (v - 1), special.xlogy(u**v, u)),
-    ast.USub: lambda u: (-1,),
-    ast.UAdd: lambda u: (1,),
-    "I": lambda u: (1,),
-    "abs": lambda u: (np.sign(u),),
-    "cos": lambda u: (-np.sin(u),),
-    "exp": lambda u: (np.exp(u),),
-    "ifelse": lambda test, yes, no: (0, test != 0, test == 0),
-    "log": lambda u, v=math.e: (1 / (u * np.log(v)), -np.log(u) / (v * np.log(v) ** 2)),
-    "log10": lambda u: (1 / (u * np.log(10)),),
-    "log1p": lambda u: (1 / (1 + u),),
-    "log2": lambda u: (1 / (u * np.log(2)),),
-    "pmax": lambda u, v: (u >= v, u < v),
-    "pmin": lambda u, v: (u <= v, u > v),
-    "sin": lambda u: (np.cos(u),),
-    "sqrt": lambda u: (0.5 / np.sqrt(u),),
-}
+_WITHOUT_A_SLOPE = {*FACTOR_FUNCTIONS, *LEARNING_FUNCTIONS, "as.integer", "floor", "sign"}
 
 
 class Curve:
@@ -64,88 +39,69 @@ class Curve:
             except ValueError as error:
                 raise ValueError(f"{error} If it is a parameter, add it to start.") from None
         terms = " + ".join(map(quote, self.columns)) or "1"
-        self.design = design(f"{left} ~ {terms}", data, weights=weights)
+        self.design = design(f"{left} ~ {terms}", data, weights=weights).written_as(formula)
+        self._require_slopes()
         if len(self.design.values) < len(self.columns):
             raise ValueError(f'The response {left.strip()!r} cannot be on both sides of the "~".')
 
     def at(self, params: np.ndarray, rows: Rows) -> np.ndarray:
         """Return g at each row."""
-        return self._value(self.expression.tree, self._scope(params, rows)) * np.ones(len(rows))
-
-    def jacobian(self, params: np.ndarray, rows: Rows) -> np.ndarray:
-        """Return the book's h: a line for each row, and a derivative for each parameter."""
-        return np.array(self.with_slopes(params, rows)[1:]).T
-
-    def with_slopes(self, params: np.ndarray, rows: Rows, block: slice = _ALL) -> list[np.ndarray]:
-        """Return g at each of a block of the rows, and then its derivative in each parameter."""
-        with np.errstate(all="ignore"):
-            value, slopes = self._chain(self.expression.tree, self._scope(params, rows, block))
-        columns = [value, *(slopes.get(name, 0.0) for name in self.names)]
-        return [np.broadcast_to(column, len(range(len(rows))[block])) for column in columns]
-
-    def _scope(self, params: np.ndarray, rows: Rows, block: slice = _ALL) -> dict[str, Any]:
-        columns = {v.label: _usable(value[block]) for v, value in rows.values.items()}
-        return {"pi": np.float64(np.pi)} | columns | dict(zip(self.names, params, strict=True))
-
-    def _value(self, node: ast.expr, scope: dict[str, Any]) -> np.ndarray:
-        value = replace(self.expression, tree=node).evaluate(scope, self.design.coding.memory)
+        columns = {variable.label: _usable(value) for variable, value in rows.values.items()}
+        scope = {"pi": np.float64(np.pi)} | columns | dict(zip(self.names, params, strict=True))
+        rule = "Each part of a curve must be one number for each row"
+        try:
+            value = self.expression.evaluate(scope, rows.coding.memory)
+        except ValueError as error:
+            raise ValueError(f"{error}. {rule}.") from None
         if isinstance(value, pd.Categorical | str) or np.ndim(value) > 1:
-            raise ValueError(
-                f"Each part of {self.expression.text!r} must be one number for each row. For a "
-                "column of text, use a comparison, as in b * (group == 'a')."
-            )
-        return as_number(value)
+            raise ValueError(f"{rule}. For text, use a comparison, as in b * (group == 'a').")
+        return np.broadcast_to(as_number(value), len(rows))
 
-    def _chain(self, node: ast.expr, scope: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-        """Return a node's value and, by the chain rule, its slope in each parameter it uses."""
-        rule: type | str
-        outer: ast.expr  # The node's own operation, on stand-ins for its parts.
-        match node:
-            case ast.Name(name) if name in self.names:
-                return scope[name], {name: 1.0}
-            case ast.UnaryOp(sign, operand) if type(sign) in _PARTIALS:
-                rule, parts, outer = type(sign), [operand], ast.UnaryOp(sign, ast.Name("0"))
-            case ast.BinOp(left, sign, right) if type(sign) in _PARTIALS:
-                rule, parts = type(sign), [left, right]
-                outer = ast.BinOp(ast.Name("0"), sign, ast.Name("1"))
-            case ast.Call(ast.Name(name), parts, []) if name in _PARTIALS:
-                rule = name
-                outer = ast.Call(node.func, [ast.Name(str(i)) for i in range(len(parts))], [])
-            case ast.Compare() | ast.BoolOp() | ast.UnaryOp():  # True or false: flat in between.
-                return self._value(node, scope), {}
-            case _:
-                self._require_constant(node)
-                return self._value(node, scope), {}
-        inner = [self._chain(part, scope) for part in parts]
-        arguments = {str(i): argument for i, (argument, _) in enumerate(inner)}
-        value = self._value(outer, arguments)
-        slopes: dict[str, Any] = {}
-        if any(of_part for _, of_part in inner):
-            partials = _PARTIALS[rule](*arguments.values())
-            for partial, (_, of_part) in zip(partials, inner, strict=False):
-                for name, slope in of_part.items():
-                    term = _times(partial, slope)
-                    slopes[name] = slopes[name] + term if name in slopes else term
-        return value, slopes
+    @np.errstate(all="ignore")
+    def jacobian(self, params: np.ndarray, rows: Rows, steps: Any = None) -> np.ndarray:
+        """Return the book's h: a line for each row, and a derivative for each parameter."""
+        steps = self.steps(params, rows) if steps is None else steps
+        slopes = approx_fprime(params, self.at, 2 * steps, (rows,), centered=True)
+        return slopes.reshape(len(rows), -1)
 
-    def _require_constant(self, node: ast.expr) -> None:
-        if any(isinstance(part, ast.Name) and part.id in self.names for part in ast.walk(node)):
-            smooth = ", ".join(name for name in _PARTIALS if isinstance(name, str))
-            raise ValueError(
-                f"In {self.text!r}, a parameter stands where it has no derivative. Use it only in "
-                f"arithmetic, or as an unnamed argument of: {smooth}."
-            )
+    @np.errstate(all="ignore")
+    def steps(self, params: np.ndarray, rows: Rows) -> np.ndarray:
+        """Choose the step of each parameter's difference quotient, whatever its units.
 
+        SciPy's own would be 6e-6 for any parameter below 1, which may be a million times too long.
+        """
+        centre = self.at(params, rows)
+        return np.array([self._step(params, j, rows, centre) for j in range(len(params))])
 
-def _times(partial: Any, slope: Any) -> Any:
-    """Multiply, taking 0 times infinity as 0."""
-    for one, other in (partial, slope), (slope, partial):
-        if np.ndim(one) == 0 and one == 1:
-            return np.asarray(other, float)
-    product = partial * slope
-    if np.isnan(product).any():
-        return np.where((partial == 0) | (slope == 0), 0.0, product)
-    return product
+    def _step(self, params: np.ndarray, place: int, rows: Rows, centre: np.ndarray) -> float:
+        """Lengthen a step that is lost in rounding, and shorten one over which the curve bends."""
+        step, last = 1e-6 * (abs(params[place]) or 1), 1.0
+        for _ in range(60):
+            move = step * (np.arange(len(params)) == place)
+            up, down = (self.at(params + sign * move, rows) - centre for sign in (1, -1))
+            rise, bend = np.linalg.norm(up - down), np.linalg.norm(up + down)
+            if not np.isfinite(rise):
+                factor = 0.1
+            elif rise <= 1e-12 * np.linalg.norm(centre):
+                factor = 10.0
+            elif bend > 1e-4 * rise + 1e-14 * np.linalg.norm(centre):
+                factor = 0.1
+            else:
+                factor = 10.0 if rise < 1e-7 * np.linalg.norm(centre) else 1.0
+            if factor == 1 or factor * last == 1:  # It suits, or the two wishes conflict.
+                return step * min(factor, 1)
+            step, last = step * factor, factor
+        return step
+
+    def _require_slopes(self) -> None:
+        for call in ast.walk(self.expression.tree):
+            name = getattr(call.func, "id", "") if isinstance(call, ast.Call) else ""
+            inside = {node.id for node in ast.walk(call) if isinstance(node, ast.Name)} - {name}
+            if name in _WITHOUT_A_SLOPE and inside.intersection(self.names):
+                raise ValueError(
+                    f"In {self.text!r}, a parameter stands inside {name}(), where it has no "
+                    "derivative. Use it only in arithmetic, and in functions such as exp and log."
+                )
 
 
 def _usable(value: Value) -> Value:

@@ -1,6 +1,5 @@
 """Generalised linear models."""
 
-import warnings
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -8,21 +7,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import linalg, special
-from statsmodels.genmod import generalized_linear_model as sm
-from statsmodels.tools.sm_exceptions import DomainWarning
+from statsmodels.genmod.generalized_linear_model import GLM
 
 from regbook.arguments import require_choice
 from regbook.formula import Design, Rows, design
-from regbook.models.base.coefficients import CoefficientFit
+from regbook.models.base.basis import Basis
+from regbook.models.base.classifier import Classifier
 from regbook.models.base.fit import success_notes
-from regbook.models.base.least_squares import independent, require_room, triangle
+from regbook.models.base.least_squares import require_room
+from regbook.models.base.library import guarded, library_model, require_same_estimates
+from regbook.models.base.linearised import LinearPredictorFit, Working
 from regbook.models.regression.families import Family
-from regbook.models.regression.reweighting import Likelihood, Maximum
-from regbook.threads import one_blas_thread
+from regbook.models.regression.likelihood import Likelihood
+from regbook.models.regression.maximising import maximise
+from regbook.quiet import quietly
+from regbook.text import some_of
 
 __all__ = ["glm"]
 
-_MOST_ROUNDS = 100
+_NEED_A_LIKELIHOOD = {
+    "aic", "bic_llf", "info_criteria", "llf", "llf_scaled", "llnull", "pseudo_rsquared"
+}  # fmt: skip
 
 
 def glm(
@@ -56,76 +61,59 @@ def glm(
     >>> glm("Diab ~ Gluc", rb.load("pima")).predict({"Gluc": 150}).round(2).tolist()
     [0.58]
     """
-    response: Any = "either" if Family(family, link).high == 1 else "number"
+    rules = Family(family, link)
+    response: Any = "either" if rules.high == 1 else "number"
     rows = design(formula, data, response=response, weights=weights, allow_offset=True)
-    return GeneralizedFit(rows, family, link, allow_separation)
+    return GeneralizedFit(rows, rules, allow_separation)
 
 
 class SeparationError(ValueError):
     """The likelihood has no maximum, because some rows can be fitted perfectly."""
 
 
-class GeneralizedFit(CoefficientFit):
+class GeneralizedFit(LinearPredictorFit, Classifier):
     """A fitted generalised linear model.
 
     `scale` is the dispersion φ, and `theta` the negative binomial's θ. `unbounded` names the
     coefficients that grow without limit under separation; they have no standard errors.
     """
 
-    @one_blas_thread()
-    def __init__(
-        self,
-        design: Design,
-        family: str = "binomial",
-        link: str | None = None,
-        allow_separation: bool = False,
-    ) -> None:
-        rules = Family(family, link)
+    def __init__(self, design: Design, rules: Family, allow_separation: bool = False) -> None:
         design = rules.checked(design)
         require_room(design, copies=3)
-        x, ones = design.x.to_numpy(), np.ones(len(design))
-        kept, r = independent(triangle(x), x.shape[1])
-        if not kept.any():
-            raise ValueError("Every predictor is 0 in every row. Keep the intercept.")
+        basis, ones = Basis(design.x.to_numpy()), np.ones(len(design))
         weights = ones if design.weights is None else design.weights
-        data = (x if kept.all() else x[:, kept], design.y.to_numpy(), weights, design.offset * ones)
-        self._likelihood, maximum = _maximise(Likelihood(rules, *data))
-        self._point, self._rules, self.steps = maximum.point, self._likelihood.family, maximum.steps
-        self.family, self.link, self.allow_separation = family, self._rules.link, allow_separation
-        self.title = f"Generalised linear model ({family}, {self.link} link)"
-        self.theta = self._rules.theta
-        self.deviance, self.df_resid = float(self._point.deviances.sum()), len(design) - len(r)
+        likelihood = Likelihood(rules, basis.x, design.y.to_numpy(), weights, design.offset * ones)
+        likelihood, maximum, self.steps = maximise(likelihood)
+        self._asked, self._rules, self._point = rules, likelihood.family, maximum.point
+        self._null = replace(likelihood, x=np.ones((len(design), int(design.formula.intercept))))
+        self.family, self.link, self.theta = rules.name, rules.link, self._rules.theta
+        self.allow_separation = allow_separation
+        self.title = f"Generalised linear model ({self.family}, {self.link} link)"
+        self.deviance = float(self._point.deviances.sum())
+        self.df_resid = len(design) - len(basis.r)
         self.pearson_chi2 = float(self._point.pearson @ self._point.pearson)
-        self.scale = 1.0 if self._rules.discrete else self.pearson_chi2 / (self.df_resid or np.nan)
+        self.scale = 1.0 if rules.discrete else self.pearson_chi2 / (self.df_resid or np.nan)
 
-        names, unbounded = design.x.columns, _unbounded(maximum.runaway, r)
-        self.unbounded = names[kept][unbounded].tolist()
-        inverse = linalg.solve_triangular(maximum.r, np.eye(len(r)))
-        inverse[unbounded] = np.nan
-        self._unscaled_cov = inverse @ inverse.T
-        params = pd.Series(self._point.params, names[kept]).reindex(names)
-        df_inference = np.inf if self._rules.discrete else self.df_resid
-        super().__init__(design, params, self.scale * self._unscaled_cov, df_inference)
+        names, unbounded = design.x.columns, _unbounded(maximum.runaway, basis)
+        self.unbounded = names[basis.kept][unbounded].tolist()
+        self.separated = bool(self.unbounded)
+        root = basis.restore(linalg.solve_triangular(maximum.r, np.eye(len(basis.r))))
+        root[unbounded] = np.nan
+        params = pd.Series(basis.params(self._point.params), names)
+        df_inference = np.inf if rules.discrete else self.df_resid
+        super().__init__(design, params, self.scale * root @ root.T, df_inference)
         if self.separated and not allow_separation:
             raise SeparationError(
                 f"{self._separation()} Drop such a predictor or merge its rare levels; or, if you "
                 "need only predictions, pass allow_separation=True."
             )
 
-    def refit(self, design: Design) -> "GeneralizedFit":
-        """Fit the same kind of model to other rows or terms, from `design.take` or `with_terms`."""
-        return GeneralizedFit(design, self.family, self.link, self.allow_separation)
-
     def predict(self, new: Any, *, scale: str = "response") -> pd.Series:
         """Predict the mean at each new row, or with `scale="link"` the linear predictor."""
         require_choice("scale", scale, ("response", "link"))
-        rows = self.design.encode(new)
-        return rows.spread(super()._predict(rows) if scale == "link" else self._predict(rows))
-
-    @property
-    def separated(self) -> bool:
-        """Whether some coefficients grow without limit."""
-        return bool(self.unbounded)
+        rows = self._encode(new)
+        return rows.spread(self._linear(rows) if scale == "link" else self._predict(rows))
 
     @property
     def linear_predictor(self) -> pd.Series:
@@ -155,15 +143,14 @@ class GeneralizedFit(CoefficientFit):
     @cached_property
     def null_deviance(self) -> float:
         """The deviance with only the intercept and the offset, where the formula has them."""
-        point = self._likelihood.at(np.zeros(self.kept.sum()))
-        if self.design.formula.intercept:
-            point = replace(self._likelihood, x=np.ones((self.nobs, 1))).maximise().point
+        has_intercept = self.design.formula.intercept
+        point = maximise(self._null).maximum.point if has_intercept else self._null.at(np.empty(0))
         return float(point.deviances.sum()) if point else np.inf
 
     @cached_property
     def llf(self) -> float:
         """The log-likelihood, as R's `logLik` has it. A quasi family has none, and gives NaN."""
-        y, weights, mean = self._likelihood.y, self._likelihood.weights, self._point.mean
+        y, weights, mean = self._null.y, self._null.weights, self._point.mean
         if self.family.startswith("quasi"):
             return np.nan
         if self.family == "binomial":
@@ -192,21 +179,25 @@ class GeneralizedFit(CoefficientFit):
 
     @cached_property
     def library(self) -> Any:
-        """The same fit as statsmodels' own results, without the redundant columns."""
-        given, x = self._likelihood, self.design.x.loc[:, self.kept]
-        with warnings.catch_warnings(action="ignore", category=DomainWarning):
-            model = sm.GLM(
-                self.design.y, x, self._rules.library, given.offset, var_weights=given.weights
-            )
-        model.df_model, model.df_resid = x.shape[1] - 1, self.df_resid
-        model.mu, model.scale, model.weights = self._point.mean, self.scale, self._point.root**2
-        use_t = not self._rules.discrete
-        results = sm.GLMResults(
-            model, self._point.params, self._unscaled_cov, self.scale, use_t=use_t
-        )
-        results.method, results.converged = "IRLS", not self.separated
-        results.fit_history = {"iteration": self.steps}
-        return sm.GLMResultsWrapper(results)
+        """statsmodels' result for this model, as from `smf.glm`. It takes θ as known."""
+        self._require_estimates()
+        rows, rules, y = self.design, self._rules, self.design.y
+        options = {"offset": rows.offset} if rows.formula.offsets else {}
+        if self.family == "binomial" and (y % 1).any():  # Only counts give it the right likelihood.
+            y = pd.DataFrame({y.name: y, "failures": 1 - y}).mul(rows.weights, axis=0)
+        elif rows.weights is not None:
+            options["var_weights"] = rows.weights
+        with quietly():
+            model = library_model(self, GLM, y, family=rules.library, **options)
+            dispersion = {} if rules.discrete else {"scale": "X2", "use_t": True}
+            results = model.fit(self.params[self.kept].to_numpy(), **dispersion)
+            require_same_estimates(self, results)
+        return guarded(self, results, self._objection)
+
+    def _objection(self, name: str) -> str | None:
+        if self.family.startswith("quasi") and name in _NEED_A_LIKELIHOOD:
+            return f"the {self.family} family has no likelihood."
+        return None
 
     @property
     def _parameters(self) -> int:
@@ -215,24 +206,49 @@ class GeneralizedFit(CoefficientFit):
     def _by_row(self, values: np.ndarray) -> pd.Series:
         return pd.Series(values, self.design.index)
 
+    def _refit(self, design: Design) -> "GeneralizedFit":
+        return GeneralizedFit(design, self._asked, self.allow_separation)
+
+    @property
+    def _comparable_deviance(self) -> float:
+        """Deviances at different θ cannot be compared, so there -2 log-likelihood stands in."""
+        return -2 * self.llf if self.theta else self.deviance
+
+    def _trial(self, design: Design) -> "GeneralizedFit":
+        """Refit only to compare or to predict, which a separated fit can do."""
+        return GeneralizedFit(design, self._asked, allow_separation=True)
+
     def _predict(self, rows: Rows) -> np.ndarray:
-        return self._rules.mean(super()._predict(rows))
+        return self._rules.mean(self._linear(rows))
+
+    def _probabilities(self, rows: Rows) -> np.ndarray:
+        chance = self._predict(rows)
+        return np.column_stack([1 - chance, chance])
+
+    def _working(self) -> Working:
+        self._require_estimates()
+        x = self.design.x.to_numpy()[:, self.kept]
+        return Working(x, self._point.pearson / self._point.root, self._point.root**2)
+
+    def _steepness(self, rows: Rows) -> np.ndarray:
+        return self._rules.library.link.inverse_deriv(self._linear(rows))
 
     def _separation(self) -> str:
-        shown = ", ".join(map(repr, self.unbounded[:8])) + ", ..." * (len(self.unbounded) > 8)
         return (
             f"Separation: the model can predict {self.design.y.name!r} perfectly in some rows, so "
-            f"the likelihood has no maximum and these coefficients grow without limit: {shown}."
+            "the likelihood has no maximum and these coefficients grow without limit: "
+            f"{some_of(map(repr, self.unbounded), 8)}."
         )
 
     def _notes(self) -> list[str]:
-        notes, mean = success_notes(self.design), self._point.mean
-        notes.append(
-            f"Deviance {self.deviance:.5g} on {self.df_resid:,} degrees of freedom"
-            + f"; AIC {self.aic:.5g}" * (not np.isnan(self.aic))
-            + f"; dispersion {self.scale:.4g}" * (not self._rules.discrete)
-            + (f"; θ = {self.theta:.4g}" if self.theta else "")
-        )
+        measures = [f"Deviance {self.deviance:.5g} on {self.df_resid:,} degrees of freedom"]
+        if not np.isnan(self.aic):
+            measures.append(f"AIC {self.aic:.5g}")
+        if not self._rules.discrete:
+            measures.append(f"dispersion {self.scale:.4g}")
+        if self.theta:
+            measures.append(f"θ = {self.theta:.4g}")
+        notes, mean = [*success_notes(self.design), "; ".join(measures)], self._point.mean
         if self.separated:
             notes.append(f"{self._separation()} Their values mean nothing.")
         elif self._rules.high == 1 and (certain := np.sum(np.minimum(mean, 1 - mean) < 1e-14)):
@@ -242,23 +258,8 @@ class GeneralizedFit(CoefficientFit):
         return [*notes, *super()._notes()]
 
 
-def _maximise(likelihood: Likelihood) -> tuple[Likelihood, Maximum]:
-    """Find the coefficients. For the negative binomial, take turns with θ, from a Poisson fit."""
-    name, link = likelihood.family.name, likelihood.family.link
-    if name != "negative_binomial":
-        return likelihood, likelihood.maximise()
-    maximum = replace(likelihood, family=Family("poisson", link)).maximise()
-    for _ in range(_MOST_ROUNDS):
-        theta, before = likelihood.best_theta(maximum.point.mean), likelihood.family.theta
-        likelihood = replace(likelihood, family=Family(name, link, theta))
-        maximum = likelihood.maximise(maximum.point.params)
-        if maximum.steps <= 1 or (before and abs(theta / before - 1) < 1e-8):
-            return likelihood, maximum
-    raise ValueError('The estimate of θ did not converge. Try family="quasipoisson".')
-
-
-def _unbounded(runaway: np.ndarray | None, r: np.ndarray) -> np.ndarray:
-    """Mark the coefficients that take part in a runaway step, in any units."""
+def _unbounded(runaway: np.ndarray | None, basis: Basis) -> np.ndarray:
+    """Mark the coefficients that take part in a runaway direction, in any units."""
     if runaway is None:
-        return np.zeros(len(r), bool)
-    return abs(runaway) * np.linalg.norm(r, axis=0) > 1e-3 * np.linalg.norm(r @ runaway)
+        return np.zeros(len(basis.r), bool)
+    return np.linalg.norm(basis.restore(runaway), axis=1) * np.linalg.norm(basis.r, axis=0) > 1e-6

@@ -5,12 +5,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from statsmodels.regression.linear_model import OLS, WLS
 
-from regbook.formula import Design, design
+from regbook.formula import Design, design, limits
+from regbook.models.base.basis import Basis
 from regbook.models.base.coefficients import CoefficientFit
-from regbook.models.base.least_squares import require_room, solve, triangle
+from regbook.models.base.least_squares import Solution, require_room, solve, triangle
+from regbook.models.base.library import Guarded, guarded, library_model, require_same_estimates
+from regbook.models.base.linearised import LinearPredictorFit, Working
+from regbook.quiet import quietly
+from regbook.threads import one_blas_thread
 
 __all__ = ["lm"]
+
+_LIBRARY_COPIES = 7  # of the design matrix, while statsmodels fits it
 
 
 def lm(formula: str, data: pd.DataFrame, *, weights: Any = None) -> "LinearFit":
@@ -27,20 +35,19 @@ def lm(formula: str, data: pd.DataFrame, *, weights: Any = None) -> "LinearFit":
 
 
 class LeastSquaresFit(CoefficientFit):
-    """What follows from a `triangle` alone. `ssr` is the residual sum of squares, `scale` is s²."""
+    """A fit by least squares. `ssr` is the residual sum of squares, and `scale` is s²."""
 
     title = "Linear model"
 
-    def _solve(self, r: np.ndarray, log_weights: float) -> None:
-        """Fit from the triangle of the weighted design matrix and response, and Σ log wᵢ."""
-        self._total = float(np.sum(r[int(self.coding.formula.intercept) :, -1] ** 2))
-        self._constant_response = self._total <= 1e-26 * np.sum(r[:, -1] ** 2)
-        self._log_weights = log_weights
-        params, self._unscaled_cov, self.ssr = solve(r)
-        self.df_resid = self.nobs - len(self._unscaled_cov)
+    def _set_solution(self, solution: Solution, parts: np.ndarray, log_weights: float) -> None:
+        """`parts` splits the weighted response along orthonormal columns, the intercept first."""
+        self._total = float(np.sum(parts[int(self.coding.formula.intercept) :] ** 2))
+        self._constant_response = self._total <= 1e-26 * np.sum(parts**2)
+        self._log_weights, self.ssr = log_weights, solution.rss
+        self.df_resid = self.nobs - len(solution.unscaled_cov)
         self.scale = self.ssr / self.df_resid if self.df_resid else np.nan
-        cov = self.scale * self._unscaled_cov
-        self._set_estimates(pd.Series(params, self.coding.columns), cov, self.df_resid)
+        params = pd.Series(solution.params, self.coding.columns)
+        self._set_estimates(params, self.scale * solution.unscaled_cov, self.df_resid)
 
     @property
     def rsquared(self) -> float:
@@ -76,33 +83,69 @@ class LeastSquaresFit(CoefficientFit):
         return [f"{fit}; {spread}", *super()._notes()]
 
 
-class LinearFit(LeastSquaresFit):
+class LinearFit(LeastSquaresFit, LinearPredictorFit):
     """A least-squares fit to rows that are held in memory."""
 
     def __init__(self, design: Design) -> None:
         require_room(design)
         self.design = design
-        x, y = design.x.to_numpy(), design.y.to_numpy() - design.offset
-        if design.weights is not None:
-            x, y = x * np.sqrt(design.weights)[:, None], y * np.sqrt(design.weights)
-        self._solve(triangle(x, y), 0 if design.weights is None else np.log(design.weights).sum())
-
-    def refit(self, design: Design) -> "LinearFit":
-        """Fit the same kind of model to another design."""
-        return LinearFit(design)
+        y = design.y.to_numpy() - design.offset
+        x, y = Working(design.x.to_numpy(), y, design.weights).weighted()
+        log_weights = 0 if design.weights is None else np.log(design.weights).sum()
+        self._set_solution(*_least_squares(x, y), log_weights)
 
     @cached_property
     def library(self) -> Any:
-        """The same fit as statsmodels' own results, without the redundant columns."""
-        from statsmodels.regression import linear_model as sm
+        """statsmodels' result for this model, as from `smf.ols` or `smf.wls`."""
+        rows = self.design
+        kind, weights = (OLS, {}) if rows.weights is None else (WLS, {"weights": rows.weights})
+        model = library_model(
+            self, kind, rows.y - rows.offset, hasconst=rows.formula.intercept, **weights
+        )
+        with quietly():
+            results = model.fit()
+            require_same_estimates(self, results)
+        if weights:  # Without these, `anova_lm` would ignore the weights.
+            results._results.effects = np.linalg.qr(model.wexog)[0].T @ model.wendog
+        return guarded(self, results, guard=_AddsOffset if rows.formula.offsets else Guarded)
 
-        x, y = self.design.x.loc[:, self.kept], self.design.y - self.design.offset
-        constant, weights = self.design.formula.intercept, self.design.weights
-        if weights is None:
-            model, results = sm.OLS(y, x, hasconst=constant), sm.OLSResults
-        else:
-            model, results = sm.WLS(y, x, weights, hasconst=constant), sm.RegressionResults
-        model.rank, model.normalized_cov_params = x.shape[1], self._unscaled_cov
-        model.pinv_wexog = self._unscaled_cov @ model.wexog.T
-        solution = results(model, self.params[self.kept].to_numpy(), self._unscaled_cov)
-        return sm.RegressionResultsWrapper(solution)
+    def _refit(self, design: Design) -> "LinearFit":
+        return LinearFit(design)
+
+    def _working(self) -> Working:
+        x = self.design.x.to_numpy()[:, self.kept]
+        return Working(x, self.resid.to_numpy(), self.design.weights)
+
+
+@one_blas_thread()
+def _least_squares(x: np.ndarray, y: np.ndarray) -> tuple[Solution, np.ndarray]:
+    """Return the solution, and the response's parts along orthonormal columns."""
+    if _LIBRARY_COPIES * x.nbytes > limits.MAX_BYTES:  # One pass, as in `big_lm`, needs no copies.
+        r = triangle(x, y)
+        return solve(r), r[:, -1]
+    basis = Basis(x)
+    results = OLS(y, basis.x, hasconst=False).fit()
+    cov = basis.cov(results.normalized_cov_params)
+    solution = Solution(basis.params(results.params), cov, float(results.ssr))
+    return solution, np.append(results.params * np.sqrt(len(y)), np.sqrt(results.ssr))
+
+
+class _AddsOffset(Guarded):
+    """statsmodels' least squares has no offset, so it is fitted to the response less the offset."""
+
+    @property
+    def fittedvalues(self) -> pd.Series:
+        return pd.Series(self.predict(), self._fit.design.index)
+
+    def _predict(self, exog: Any, transform: bool, offset: Any, *more: Any, **options: Any) -> Any:
+        return self._results.predict(exog, transform, *more, **options) + self._shift(exog, offset)
+
+    def _get_prediction(self, exog: Any, offset: Any, *more: Any, **options: Any) -> Any:
+        prediction = self._results.get_prediction(exog, *more, **options)
+        prediction.predicted = prediction.predicted + self._shift(exog, offset)
+        return prediction
+
+    def _shift(self, exog: Any, offset: Any) -> np.ndarray:
+        if exog is not None and offset is None:
+            raise ValueError("This formula has an offset(), so give new rows as a table.")
+        return self._fit.design.offset if exog is None else offset

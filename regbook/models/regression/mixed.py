@@ -1,22 +1,29 @@
 """The linear model with a random intercept for each group."""
 
-import warnings
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import optimize
+from statsmodels.regression.mixed_linear_model import MixedLM, MixedLMParams
 
 from regbook.formula import Design, Rows
 from regbook.formula.groups_and_instruments import with_groups
+from regbook.formula.values import without_unused_levels
+from regbook.models.base.basis import Basis
 from regbook.models.base.coefficients import CoefficientFit
 from regbook.models.base.fit import copied_property
-from regbook.models.base.least_squares import independent, require_room, triangle
-from regbook.models.regression.variance_ratio import Profile
+from regbook.models.base.least_squares import require_room
+from regbook.models.base.library import guarded, library_model, require_agreement
+from regbook.models.regression.group_least_squares import Point, Profile, no_spread_within
+from regbook.quiet import quietly
+from regbook.threads import one_blas_thread
 
 __all__ = ["mixed"]
 
 _FEW_GROUPS = 20
+_RATIOS = (0.0, *np.logspace(-8, 14, 45))
 
 
 def mixed(formula: str, data: pd.DataFrame, *, reml: bool = True) -> "MixedFit":
@@ -31,7 +38,7 @@ def mixed(formula: str, data: pd.DataFrame, *, reml: bool = True) -> "MixedFit":
     >>> fit.variances["variance"].round(2).tolist()
     [0.27, 1.49]
     """
-    return MixedFit(formula, *with_groups(formula, data), reml=reml)
+    return MixedFit(with_groups(formula, data), reml)
 
 
 class MixedFit(CoefficientFit):
@@ -41,26 +48,23 @@ class MixedFit(CoefficientFit):
     `random_effects` each group's predicted α: R's `ranef`.
     """
 
-    def __init__(
-        self, formula: str, design: Design, groups: Design, group: str, *, reml: bool
-    ) -> None:
+    def __init__(self, design: Design, reml: bool) -> None:
         require_room(design, copies=3)
-        self._formula, self._groups, self.group, self.reml = formula, groups, group, reml
+        assert design.companion is not None
+        self._groups = design.companion
+        self.group, self.reml = self._groups.formula.predictors[0].columns[0], reml
         self.title = f"Mixed model, by {'REML' if reml else 'maximum likelihood'}"
-        x, factor = design.x.to_numpy(), _factor(groups)
-        kept, _ = independent(triangle(x), x.shape[1])
-        columns = np.column_stack([x[:, kept], design.y])
-        best = Profile(columns, factor.codes, reml=reml).best(group)
+        basis, factor = Basis(design.x.to_numpy()), without_unused_levels(_factor(self._groups))
+        y = design.y.to_numpy()
+        columns = np.column_stack([design.x.to_numpy()[:, basis.kept], y])
+        profile = Profile(columns, factor.codes, reml=reml)
+        profile.require_two_variances(self.group)
+        best = _best(profile, basis.x, y, factor.codes, self.group)
         self.scale, self.group_variance = best.scale, best.ratio * best.scale
         self.llf = -best.deviance / 2
-        self.random_effects = pd.Series(best.effects, factor.categories.rename(group))
-        params = pd.Series(best.params, design.x.columns[kept]).reindex(design.x.columns)
+        self.random_effects = pd.Series(best.effects, factor.categories.rename(self.group))
+        params = pd.Series(best.params, design.x.columns[basis.kept]).reindex(design.x.columns)
         super().__init__(design, params, best.cov)
-
-    @property
-    def formula(self) -> str:
-        """The model's formula."""
-        return self._formula
 
     @property
     def variances(self) -> pd.DataFrame:
@@ -86,23 +90,26 @@ class MixedFit(CoefficientFit):
 
     @cached_property
     def library(self) -> Any:
-        """statsmodels' own fit of this model, started from ours. It takes seconds on large data."""
-        from statsmodels.regression.mixed_linear_model import MixedLM, MixedLMParams
-        from statsmodels.tools.sm_exceptions import ModelWarning
-
-        model = MixedLM(self.design.y, self.design.x.loc[:, self.kept], _factor(self._groups).codes)
-        ratio = np.array([[max(self.group_variance / self.scale, 1e-8)]])
+        """statsmodels' result for this model, as from `smf.mixedlm`. Its `bse` differs."""
+        ratio = np.array([[max(self.group_variance / self.scale, 1e-9)]])
         start = MixedLMParams.from_components(self.params[self.kept].to_numpy(), ratio)
-        with warnings.catch_warnings(action="ignore", category=ModelWarning):
-            return model.fit(start, reml=self.reml, method="powell")
+        with quietly():
+            model = library_model(self, MixedLM, groups=np.asarray(_factor(self._groups)))
+            results = model.fit(start, reml=self.reml)
+        require_agreement(self.params[self.kept], results.fe_params, 1e-3 * self.bse[self.kept])
+        return guarded(self, results)
+
+    def _refit(self, design: Design) -> "MixedFit":
+        return MixedFit(design, self.reml)
 
     def _effect(self, groups: Rows) -> np.ndarray:
-        return self.random_effects.to_numpy()[_factor(groups).codes]
+        factor = _factor(groups)
+        return self.random_effects.reindex(factor.categories, fill_value=0).to_numpy()[factor.codes]
 
     def _notes(self) -> list[str]:
         share = self.group_variance / (self.group_variance + self.scale)
         count = len(self.random_effects)
-        caution = " (so few that intervals may be too narrow)" * (count < _FEW_GROUPS)
+        caution = " (so few that intervals may be too narrow)" if count < _FEW_GROUPS else ""
         return [
             f"{count:,} groups by {self.group}{caution}",
             f"Variance between groups {self.group_variance:.4g} ({share:.0%} of the total), "
@@ -114,3 +121,31 @@ class MixedFit(CoefficientFit):
 def _factor(groups: Rows) -> pd.Categorical:
     (factor,) = groups.values.values()
     return factor
+
+
+@one_blas_thread()
+@quietly()
+def _best(profile: Profile, x: np.ndarray, y: np.ndarray, codes: np.ndarray, group: str) -> Point:
+    """Have `MixedLM` find the variances, from the best of a coarse grid.
+
+    The likelihood can have two peaks, or one at a variance of 0, which `MixedLM` cannot reach.
+    """
+    start = min(map(profile.at, _RATIOS), key=lambda point: point.deviance)
+    if start.ratio == _RATIOS[-1]:
+        raise no_spread_within(group)
+    if start.ratio == 0:
+        return start
+    if start.ratio > 1e4:  # Here `MixedLM` loses digits, by subtracting nearly equal numbers.
+        ends = np.log(start.ratio) + np.array([-1.2, 1.2])
+        found = optimize.minimize_scalar(
+            lambda log: profile.at(np.exp(log)).deviance, bounds=ends, options={"xatol": 1e-9}
+        )
+        return profile.at(np.exp(found.x))
+    rest = y - x @ (x.T @ y) / len(y)
+    model = MixedLM(rest / rest.std(), x, codes)
+    found = model.fit(np.sqrt([start.ratio]), reml=profile.reml, method="bfgs")
+    # Its search stops at about five digits. The root of its score gives the rest.
+    rough = np.sqrt(found.cov_re_unscaled[0])
+    fine = optimize.root(model.score, rough, tol=1e-9).x
+    points = [profile.at(float(root[0] ** 2)) for root in (fine, rough)]
+    return points[0] if points[0].deviance <= points[1].deviance + 1e-7 else points[1]

@@ -1,7 +1,6 @@
 """Nonlinear least squares."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,15 +9,15 @@ from scipy import optimize
 
 from regbook.formula import Design, Rows
 from regbook.formula.limits import require_memory
-from regbook.models.base.coefficients import CoefficientFit
 from regbook.models.base.least_squares import solve, triangle
+from regbook.models.base.linearised import LinearisedFit, Working
 from regbook.models.regression.curves import Curve
+from regbook.threads import one_blas_thread
 
 __all__ = ["nls"]
 
-_MOST_TRIALS = 1000
+_MOST_TRIALS, _TRIALS_A_ROUND = 6000, 1000
 _FAR = 1e100
-_BLOCK = 2**15  # Rows at a time: few enough for the working arrays to stay in the cache.
 
 
 def nls(
@@ -26,7 +25,7 @@ def nls(
 ) -> "NonlinearFit":
     """Fit a nonlinear regression function: R's `nls` and `nlsLM` (Sections 4.1 and 4.5).
 
-    Minimises Σ wᵢ (yᵢ - g(xᵢ, b))² by Levenberg and Marquardt's method, with exact derivatives.
+    Minimises Σ wᵢ (yᵢ - g(xᵢ, b))² by SciPy's Levenberg-Marquardt method.
     The right side of the formula is g, in ordinary arithmetic. The names in `start` are the
     parameters, with a first guess at each; other names are columns, or `pi`.
 
@@ -41,11 +40,10 @@ def nls(
     return NonlinearFit(curve, curve.design)
 
 
-class NonlinearFit(CoefficientFit):
+class NonlinearFit(LinearisedFit):
     """A nonlinear least-squares fit. `ssr` is its residual sum of squares and `scale` is s².
 
-    `jacobian` holds the derivatives of g at the estimates, and `library` is SciPy's result for the
-    same problem condensed to a few rows.
+    `jacobian` holds the derivatives of g at the estimates.
     """
 
     title = "Nonlinear least squares"
@@ -53,52 +51,69 @@ class NonlinearFit(CoefficientFit):
     def __init__(self, curve: Curve, design: Design) -> None:
         self.curve, self.df_resid = curve, len(design) - len(curve.names)
         _require_start(curve, design)
-        y = design.y.to_numpy()
-        root = np.ones(len(y)) if design.weights is None else np.sqrt(design.weights)
-
-        def of_block(params: np.ndarray, block: slice) -> np.ndarray:
-            value, *slopes = curve.with_slopes(params, design, block)
-            columns = [*slopes, value - y[block]]
-            if design.weights is not None:
-                columns = [root[block] * column for column in columns]
-            return triangle(*columns)
-
-        @lru_cache(maxsize=2)
-        def condensed(*params: float) -> np.ndarray:
-            """The slopes and the misses as a triangle, which gives the search the same steps."""
-            blocks = (slice(start, start + _BLOCK) for start in range(0, len(y), _BLOCK))
-            r = triangle(np.vstack([of_block(np.array(params), block) for block in blocks]))
-            if not np.isfinite(r).all():  # Where g is undefined, a huge miss turns the search back.
-                r[:] = _FAR
-            return r
-
-        limits = {"ftol": 1e-13, "xtol": 1e-15, "gtol": 1e-15, "max_nfev": _MOST_TRIALS}
-        with np.errstate(all="ignore"):
-            self.library = found = optimize.least_squares(
-                lambda params: condensed(*params)[:, -1],
-                curve.start,
-                lambda params: condensed(*params)[:, :-1],
-                method="lm",
-                x_scale="jac",
-                **limits,
-            )
-        params = pd.Series(found.x, curve.names)
-        unscaled_cov = _at_minimum(params, found.jac, found.fun, root * y)
-        self.ssr = float(found.fun @ found.fun)
+        self._found, slopes, unscaled_cov = _minimise(curve, design)
+        self.ssr = float(self._found.fun @ self._found.fun)
         self.scale = self.ssr / self.df_resid
-        self.jacobian = pd.DataFrame(curve.jacobian(found.x, design), design.index, curve.names)
+        self.jacobian = pd.DataFrame(slopes, design.index, curve.names)
+        params = pd.Series(self._found.x, curve.names)
         super().__init__(design, params, self.scale * unscaled_cov, self.df_resid)
 
     @property
-    def formula(self) -> str:
-        """The model's formula."""
-        return self.curve.text
+    def library(self) -> optimize.OptimizeResult:
+        """SciPy's result from `least_squares`."""
+        return self._found
+
+    def _refit(self, design: Design) -> "NonlinearFit":
+        return NonlinearFit(self.curve, design)
 
     def _predict(self, rows: Rows) -> np.ndarray:
-        return self.curve.at(self.params.to_numpy(), rows)
+        return self.curve.at(self.params.to_numpy(), rows).copy()
+
+    def _working(self) -> Working:
+        return Working(self.jacobian.to_numpy(), self.resid.to_numpy(), self.design.weights)
 
     def _notes(self) -> list[str]:
         return [f"s = {np.sqrt(self.scale):.4g} on {self.df_resid:,} degrees of freedom"]
+
+
+@one_blas_thread()
+@np.errstate(all="ignore")
+def _minimise(curve: Curve, rows: Design) -> tuple[optimize.OptimizeResult, np.ndarray, np.ndarray]:
+    """Return SciPy's result, the slopes H at the minimum, and (H'WH)⁻¹.
+
+    The steps for the derivatives suit the place where a search starts. So a search that stops
+    short starts again from there, with new ones.
+    """
+    y = rows.y.to_numpy()
+    root = np.ones(len(y)) if rows.weights is None else np.sqrt(rows.weights)
+
+    def misses(params: np.ndarray) -> np.ndarray:
+        found = root * (curve.at(params, rows) - y)
+        # Where g is undefined, a huge miss turns the search back.
+        return found if np.isfinite(found @ found) else np.full(len(y), _FAR)
+
+    def slopes(params: np.ndarray) -> np.ndarray:
+        return root[:, None] * curve.jacobian(params, rows, steps)
+
+    params, steps = curve.start, curve.steps(curve.start, rows)
+    options = {"ftol": 1e-14, "xtol": 1e-15, "gtol": 1e-15, "method": "lm", "x_scale": "jac"}
+    for spent in range(0, _MOST_TRIALS, _TRIALS_A_ROUND):
+        most = min(_TRIALS_A_ROUND, _MOST_TRIALS - spent)
+        found = optimize.least_squares(misses, params, slopes, max_nfev=most, **options)
+        params, steps = found.x, curve.steps(found.x, rows)
+        at_end = slopes(params)
+        r = triangle(at_end, found.fun)
+        if not np.isfinite(r).all():
+            break
+        unscaled_cov = _require_effects(curve.names, params, r)
+        # At a minimum, one more Gauss-Newton step would change next to nothing.
+        if r[:-1, -1] @ r[:-1, -1] <= 1e-10 * r[-1, -1] ** 2 + 1e-24 * np.sum((root * y) ** 2):
+            return found, at_end / root[:, None], unscaled_cov
+    raise ValueError(
+        f"The fit did not converge: the search stopped at {_where(curve.names, params)}, "
+        "which is not a minimum. Try another start, and check that the curve can take the shape "
+        "of the data."
+    )
 
 
 def _require_start(curve: Curve, design: Design) -> None:
@@ -108,7 +123,9 @@ def _require_start(curve: Curve, design: Design) -> None:
             f"A fit needs more complete rows than parameters; got {rows:,} against {width}."
         )
     require_memory(48 * rows * width, f"A fit to {rows:,} rows", "Use a sample of them.")
-    broken = ~np.isfinite(curve.with_slopes(curve.start, design)).all(axis=0)
+    broken = ~np.isfinite(curve.at(curve.start, design))
+    if not broken.any():
+        broken = ~np.isfinite(curve.jacobian(curve.start, design)).all(axis=1)
     if broken.any():
         raise ValueError(
             f"At this start, the formula or its slope is infinite or undefined in row "
@@ -116,25 +133,18 @@ def _require_start(curve: Curve, design: Design) -> None:
         )
 
 
-def _at_minimum(
-    params: pd.Series, slopes: np.ndarray, misses: np.ndarray, y: np.ndarray
-) -> np.ndarray:
-    """Return (H'H)⁻¹, if one more Gauss-Newton step would change next to nothing."""
-    where = ", ".join(f"{name} = {value:.4g}" for name, value in params.items())
-    with np.errstate(all="ignore"):
-        r = triangle(slopes, misses)
-        if np.isfinite(r).all():
-            step, unscaled_cov, _ = solve(r)
-            if np.isnan(step).any() or not np.isfinite(unscaled_cov).all():
-                lost = np.isnan(step) if np.isnan(step).any() else np.isinf(np.diag(unscaled_cov))
-                raise ValueError(
-                    f"The search stopped at {where}, where {params.index[lost.argmax()]!r} has no "
-                    "effect of its own on the fit. Try another start. If every start ends so, the "
-                    "data cannot tell the parameters apart: use fewer."
-                )
-            if r[:-1, -1] @ r[:-1, -1] <= 1e-10 * r[-1, -1] ** 2 + 1e-24 * (y @ y):
-                return unscaled_cov
-    raise ValueError(
-        f"The fit did not converge: the search stopped at {where}, which is not a minimum. Try "
-        "another start, and check that the curve can take the shape of the data."
-    )
+def _require_effects(names: list[str], params: np.ndarray, r: np.ndarray) -> np.ndarray:
+    """Return (H'WH)⁻¹ from the triangle of the slopes and misses, if it has one."""
+    step, unscaled_cov, _ = solve(r)
+    lost = np.isnan(step) if np.isnan(step).any() else ~np.isfinite(np.diag(unscaled_cov))
+    if lost.any():
+        raise ValueError(
+            f"The search stopped at {_where(names, params)}, where {names[lost.argmax()]!r} has "
+            "no effect of its own on the fit. Try another start. If every start ends so, the data "
+            "cannot tell the parameters apart: use fewer."
+        )
+    return unscaled_cov
+
+
+def _where(names: list[str], params: np.ndarray) -> str:
+    return ", ".join(f"{name} = {value:.4g}" for name, value in zip(names, params, strict=True))

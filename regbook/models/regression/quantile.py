@@ -1,17 +1,23 @@
 """Median and quantile regression."""
 
 from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
+from statsmodels.regression.quantile_regression import QuantReg
 
 from regbook.arguments import require_share
 from regbook.formula import Design, design
+from regbook.models.base.basis import Basis
 from regbook.models.base.coefficients import CoefficientFit
-from regbook.models.base.least_squares import independent, require_room, triangle
+from regbook.models.base.least_squares import require_room
+from regbook.models.base.library import guarded, library_model, require_agreement
 from regbook.models.regression.check_loss import QuantileSolver, check_loss
 from regbook.progress import progress
+from regbook.quiet import quietly
 
 __all__ = ["quantile_regression"]
 
@@ -43,6 +49,18 @@ class QuantileFit(CoefficientFit):
         cov = _kernel_cov(solver, residuals, tau)
         super().__init__(design, params, cov, len(design) - kept.sum())
 
+    @cached_property
+    def library(self) -> Any:
+        """statsmodels' result for this model, as from `smf.quantreg`. Its `bse` differs."""
+        with quietly():
+            results = library_model(self, QuantReg).fit(self.tau, max_iter=5000)
+        reached = check_loss(results.resid.to_numpy(), self.tau)
+        require_agreement(self.loss, reached, 1e-5 * self.loss + 1e-9 * self.design.y.abs().sum())
+        return guarded(self, results)
+
+    def _refit(self, design: Design) -> "QuantileFit":
+        return QuantileFit(design, self.tau)
+
     def _notes(self) -> list[str]:
         tied = [] if self.unique else ["Other coefficients, near these, fit exactly as well."]
         return [*tied, *super()._notes()]
@@ -61,11 +79,8 @@ def quantile_path(design: Design, taus: Iterable[float]) -> pd.DataFrame:
 
 def _solver(design: Design) -> tuple[QuantileSolver, np.ndarray]:
     require_room(design, copies=4)
-    x = design.x.to_numpy()
-    kept, _ = independent(triangle(x), x.shape[1])
-    if not kept.any():
-        raise ValueError("Every predictor is 0 in every row, so there is nothing to fit.")
-    return QuantileSolver(x[:, kept], design.y.to_numpy()), kept
+    basis = Basis(design.x.to_numpy())
+    return QuantileSolver(basis, design.y.to_numpy()), basis.kept
 
 
 def _kernel_cov(solver: QuantileSolver, residuals: np.ndarray, tau: float) -> np.ndarray:
@@ -80,7 +95,7 @@ def _kernel_cov(solver: QuantileSolver, residuals: np.ndarray, tau: float) -> np
     if not spread > 1e-12 * np.abs(residuals).mean():
         return np.full((x.shape[1], x.shape[1]), np.nan)
     width = spread * (special.ndtri(tau + step) - special.ndtri(tau - step))
-    bread = solver.to_coefficients(np.linalg.pinv(x.T * (_bell(residuals / width) / width) @ x))
+    bread = solver.basis.restore(np.linalg.pinv(x.T * (_bell(residuals / width) / width) @ x))
     return tau * (1 - tau) * len(x) * bread @ bread.T
 
 

@@ -5,15 +5,27 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from statsmodels.sandbox.regression.gmm import IV2SLS
 
 from regbook.formula import Design
 from regbook.formula.groups_and_instruments import with_instruments
+from regbook.models.base.basis import Basis
 from regbook.models.base.coefficients import CoefficientFit
-from regbook.models.base.least_squares import COLLINEAR, independent, require_room, solve, triangle
+from regbook.models.base.least_squares import COLLINEAR, require_room, triangle
+from regbook.models.base.library import guarded, library_model, require_same_estimates
+from regbook.quiet import quietly
+from regbook.threads import one_blas_thread
 
 __all__ = ["two_stage"]
 
 _WEAK = 10  # Staiger and Stock's rule of thumb for the first stage's F.
+
+# `IV2SLS` inherits much from ordinary least squares that is wrong for it. These agree with `ivreg`.
+_RIGHT_IN_LIBRARY = {
+    "bse", "conf_int", "cov_params", "cov_type", "df_model", "df_resid", "f_test", "fittedvalues",
+    "fvalue", "model", "nobs", "params", "predict", "pvalues", "resid", "rsquared", "rsquared_adj",
+    "save", "scale", "ssr", "summary", "t_test", "tvalues", "use_t", "wald_test", "wald_test_terms",
+}  # fmt: skip
 
 
 def two_stage(formula: str, data: pd.DataFrame) -> "TwoStageFit":
@@ -26,7 +38,7 @@ def two_stage(formula: str, data: pd.DataFrame) -> "TwoStageFit":
     >>> two_stage("wage ~ educ | nearc4", rb.load("schooling")).params.round(1).tolist()
     [-849.5, 107.6]
     """
-    return TwoStageFit(formula, *with_instruments(formula, data))
+    return TwoStageFit(with_instruments(formula, data))
 
 
 class TwoStageFit(CoefficientFit):
@@ -38,53 +50,54 @@ class TwoStageFit(CoefficientFit):
 
     title = "Two-stage least squares"
 
-    def __init__(self, formula: str, design: Design, instruments: Design) -> None:
-        require_room(design, copies=2)
-        require_room(instruments, copies=2)
-        self._formula, self.instruments = formula, instruments
-        x, z, y = design.x.to_numpy(), instruments.x.to_numpy(), design.y.to_numpy()
-        self._useful, r = independent(triangle(z, x, y), z.shape[1])
-        # The first rows of r hold the parts of x and y that the instruments explain.
-        count = self._useful.sum()
-        kept, _ = independent(triangle(r[:, count:-1]), x.shape[1])
-        names, r = design.x.columns[kept], r[:, count:][:, [*kept, True]]
-        explained, unexplained = r[:count], r[count:]
-        sizes = np.linalg.norm(r[:, :-1], axis=0)
-        instrumented = np.linalg.norm(unexplained[:, :-1], axis=0) > COLLINEAR * sizes
-        second_stage = triangle(explained)
-        _require_instruments(names[instrumented], abs(np.diag(second_stage))[:-1] / sizes)
+    @one_blas_thread()
+    def __init__(self, design: Design) -> None:
+        assert design.companion is not None
+        self.instruments = design.companion
+        require_room(design, copies=5)
+        require_room(self.instruments, copies=3)
+        x, z = Basis(design.x.to_numpy()), Basis(self.instruments.x.to_numpy())
+        self._useful, names = z.kept, design.x.columns[x.kept]
+        along = z.x.T @ x.x / len(design)
+        explained = along @ x.r
+        unexplained = np.linalg.norm((x.x - z.x @ along) @ x.r, axis=0) / np.sqrt(len(design))
+        sizes = np.linalg.norm(x.r, axis=0)
+        instrumented = unexplained > COLLINEAR * sizes
+        _require_instruments(names[instrumented], abs(np.diag(triangle(explained))) / sizes)
 
-        params, unscaled_cov, _ = solve(second_stage)
-        self.df_resid = len(y) - len(params)
-        self.scale = float(np.sum((r @ [*-params, 1]) ** 2) / self.df_resid)
-        strength = _first_stage_f(explained[:, :-1], unexplained[:, :-1], instrumented, len(y))
+        results = IV2SLS(design.y.to_numpy(), x.x, z.x).fit()
+        self.df_resid, self.scale = int(results.df_resid), float(results.scale)
+        strength = _first_stage_f(explained, unexplained, instrumented, len(design))
         self.first_stage_f = pd.Series(strength, names[instrumented])
-        labelled = pd.Series(params, names).reindex(design.x.columns)
-        super().__init__(design, labelled, self.scale * unscaled_cov, self.df_resid)
-
-    @property
-    def formula(self) -> str:
-        """The model's formula."""
-        return self._formula
+        params = pd.Series(x.params(results.params), design.x.columns)
+        super().__init__(design, params, x.cov(results.cov_params()), self.df_resid)
 
     @cached_property
     def library(self) -> Any:
-        """The same fit by statsmodels' `IV2SLS`, without the redundant columns."""
-        from statsmodels.sandbox.regression.gmm import IV2SLS
+        """statsmodels' `IV2SLS` result: its estimates, tests, intervals and predictions."""
+        with quietly():
+            instruments = self.instruments.x.loc[:, self._useful]
+            results = library_model(self, IV2SLS, instrument=instruments).fit()
+            require_same_estimates(self, results)
+        return guarded(self, results, _objection)
 
-        x, z = self.design.x.loc[:, self.kept], self.instruments.x.loc[:, self._useful]
-        return IV2SLS(self.design.y, x, z).fit()
+    def _refit(self, design: Design) -> "TwoStageFit":
+        return TwoStageFit(design)
 
     def _notes(self) -> list[str]:
-        warning = f" (below {_WEAK}: the instruments are weak, and the intervals unreliable)"
-        return [
-            f"s = {np.sqrt(self.scale):.4g} on {self.df_resid:,} degrees of freedom",
-            *(
-                f"Instrumented: {name}, with first-stage F = {f:.4g}{warning * (f < _WEAK)}"
-                for name, f in self.first_stage_f.items()
-            ),
-            *super()._notes(),
-        ]
+        notes = [f"s = {np.sqrt(self.scale):.4g} on {self.df_resid:,} degrees of freedom"]
+        weak = f" (below {_WEAK}: the instruments are weak, and the intervals unreliable)"
+        for name, f in self.first_stage_f.items():
+            notes.append(f"Instrumented: {name}, with first-stage F = {f:.4g}")
+            if f < _WEAK:
+                notes[-1] += weak
+        return [*notes, *super()._notes()]
+
+
+def _objection(name: str) -> str | None:
+    if name in _RIGHT_IN_LIBRARY:
+        return None
+    return "statsmodels would treat it as ordinary least squares."
 
 
 def _require_instruments(instrumented: pd.Index, shares: np.ndarray) -> None:
@@ -109,4 +122,4 @@ def _first_stage_f(
     count, controls = len(explained), np.sum(~instrumented)
     r = triangle(explained[:, ~instrumented], explained[:, instrumented])
     gain = np.sum(r[controls:, controls:] ** 2, axis=0) / (count - controls)
-    return gain / (np.sum(unexplained[:, instrumented] ** 2, axis=0) / (rows - count))
+    return gain / (unexplained[instrumented] ** 2 / (rows - count))

@@ -42,7 +42,7 @@ class Components(Summarised):
                     f"Principal components need numbers, and {variable.label!r} holds classes, "
                     f"such as {levels.tolist()[0]!r}. Drop it, or code it with pd.get_dummies()."
                 )
-        self.design, self.scale = design, scale
+        self.design, self.is_scaled = design, scale
         labels = [variable.label for variable in design.formula.predictors]
         self.nobs, self.dropped, width = len(design), design.dropped, len(labels)
         what = f"The components of {self.nobs:,} rows and {width:,} columns"
@@ -83,14 +83,14 @@ class Components(Summarised):
     def summary(self) -> Summary:
         """Give each component's standard deviation and share of the variance."""
         shares = [self.variance_share.round(4), self.cumulative_share.round(4)]
-        kind = "standardised" if self.scale else "centred"
+        kind = "standardised" if self.is_scaled else "centred"
         title = f"Principal components of {len(self.means):,} {kind} columns"
         table = pd.concat([self.sdev, *shares], axis=1)
         return Summary(title, table, [rows_note(self.nobs, self.dropped)])
 
     def _centred(self, rows: Rows) -> np.ndarray:
         z = rows.predictors.to_numpy() - self.means.to_numpy()
-        return np.divide(z, self.units.to_numpy(), out=z) if self.scale else z
+        return np.divide(z, self.units.to_numpy(), out=z) if self.is_scaled else z
 
     def _scores(self, rows: Rows) -> pd.DataFrame:
         scores = self._centred(rows) @ self.loadings.to_numpy()

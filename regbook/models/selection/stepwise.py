@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from numbers import Real
@@ -15,8 +14,17 @@ from regbook.arguments import require_choice, require_whole
 from regbook.formula import Design, design
 from regbook.models.base.fit import rows_note
 from regbook.models.base.summary import Summarised, Summary
+from regbook.models.classification.multinomial import MultinomialFit
+from regbook.models.regression.generalized import GeneralizedFit
 from regbook.models.regression.linear import LinearFit
-from regbook.models.selection.submodels import LinearSubmodels, Score, Submodels, Terms, codes_alike
+from regbook.models.selection.submodels import (
+    LeastSquaresSubmodels,
+    Score,
+    SharedColumnSubmodels,
+    Submodels,
+    Terms,
+    codes_alike,
+)
 from regbook.progress import progress
 from regbook.threads import one_blas_thread
 
@@ -73,7 +81,7 @@ def step_aic(
     if not rules.kept <= start:
         raise ValueError("Every term in keep must be in the fit that the search starts from.")
     search = progress(_search(models, rules, start, k, max_steps), label="Steps")
-    return Stepwise(fit, models, list(search), direction, k)
+    return Stepwise(models, list(search), direction, k)
 
 
 class Stage(NamedTuple):
@@ -93,19 +101,16 @@ class Stepwise(Summarised):
     moves that were open from there.
     """
 
-    def __init__(
-        self, like: Any, models: Submodels, stages: list[Stage], direction: str, k: float
-    ) -> None:
+    def __init__(self, models: Submodels, stages: list[Stage], direction: str, k: float) -> None:
         self.direction, self.k, self.design = direction, k, models.design
         self._stages, self._labels = stages, models.labels
-        self._refit = Submodels(like, models.design).refit
-        self._measure = "rss" if isinstance(like, LinearFit) else "deviance"
-        self._own_thetas = getattr(like, "family", "") == "negative_binomial"
+        self._models, self._measure = models, models.measure
         self.fit = self.fit_at(len(stages) - 1)
 
     def fit_at(self, step: int) -> Any:
         """Fit the model that was reached after `step` moves."""
-        return self._refit(self._stages[require_whole("step", step, 0, len(self.moves))].terms)
+        stage = self._stages[require_whole("step", step, 0, len(self.moves))]
+        return self._models.fit.refit(self._models.with_terms(stage.terms))
 
     @property
     def moves(self) -> list[str]:
@@ -142,7 +147,7 @@ class Stepwise(Summarised):
     def summary(self) -> Summary:
         """List the moves, and the chosen model."""
         way = "in both directions" if self.direction == "both" else self.direction
-        cost = f", at {self.k:.4g} a coefficient" * (self.k != 2)
+        cost = "" if self.k == 2 else f", at {self.k:.4g} a coefficient"
         last, rows = self._stages[-1], len(self.design)
         notes = [rows_note(rows, self.design.dropped), f"Chosen: {self.fit.formula}"]
         if last.chosen:
@@ -154,8 +159,7 @@ class Stepwise(Summarised):
         return Summary(f"Stepwise search by AIC, {way}{cost}", table, notes)
 
     def _table(self, stage: Stage) -> pd.DataFrame:
-        sizes, deviances, misfits = np.array(stage.scores).T
-        compared = misfits if self._own_thetas else deviances
+        sizes, deviances, _, compared = np.array(stage.scores).T
         order = np.argsort(stage.aic.round(7), kind="stable")
         columns = {
             "df": abs(sizes - sizes[0]).astype(int),
@@ -221,15 +225,13 @@ def _search(
 
 
 def _require_searchable(fit: Any) -> None:
-    if not isinstance(fit, LinearFit) and not (hasattr(fit, "refit") and hasattr(fit, "deviance")):
+    if not isinstance(fit, LinearFit | GeneralizedFit | MultinomialFit):
         raise TypeError(
             "step_aic takes a fit from rb.lm(), rb.glm() or rb.multinomial(), as in "
             f'rb.step_aic(rb.lm("y ~ .", data)); got {type(fit).__name__}.'
         )
-    if getattr(fit, "family", "").startswith("quasi"):
-        raise ValueError(
-            f"The {fit.family} family has no likelihood, and so no AIC. Choose another family."
-        )
+    if np.isnan(fit.aic):
+        raise ValueError("A quasi family has no likelihood, and so no AIC. Choose another family.")
     if fit.kept.sum() >= fit.nobs:
         raise ValueError(
             "This fit has a coefficient for every row, so its AIC means nothing. Start from "
@@ -258,15 +260,6 @@ def _widened(narrow: Design, scope: str) -> Design:
 
 def _submodels(fit: Any, largest: Design) -> Submodels:
     """Choose the quickest way to score models of this kind."""
-    if isinstance(fit, LinearFit):
-        return (LinearSubmodels if codes_alike(largest) else Submodels)(fit, largest)
-    from regbook.models.selection import submodel_likelihoods as quick  # It loads statsmodels.
-
-    # A model that is only tried may be separated, and its likelihood is the sample's own.
-    trial = copy(fit)
-    trial.allow_separation, trial.priors = True, None
-    family = getattr(fit, "family", "multinomial")
-    if not codes_alike(largest) or family not in ("binomial", "poisson", "multinomial"):
-        return Submodels(trial, largest)
-    kind = quick.MultinomialSubmodels if family == "multinomial" else quick.GeneralizedSubmodels
-    return kind(trial, largest)
+    if not isinstance(fit, LinearFit):
+        return Submodels(fit, largest)
+    return (SharedColumnSubmodels if codes_alike(largest) else LeastSquaresSubmodels)(fit, largest)

@@ -1,4 +1,4 @@
-"""The AIC of many models that share one design, at far less than the cost of fitting each."""
+"""The AIC of many models that share one design."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -10,35 +10,39 @@ from regbook.formula import Design
 from regbook.formula.limits import require_memory
 from regbook.formula.parse import term_label
 from regbook.models.base.least_squares import COLLINEAR, independent, triangle
+from regbook.models.base.linearised import Working
 from regbook.models.regression.linear import LinearFit
 
 Terms = frozenset[int]  # A model: the positions of its terms in the design's formula.
 
 
 class Score(NamedTuple):
-    """A model's number of coefficients, its RSS or deviance, and its AIC before their cost."""
+    """A model's number of coefficients, its RSS or deviance, and its AIC before their cost.
+
+    Differences in `comparable` measure the effect of a move.
+    """
 
     size: int
     deviance: float
     misfit: float
+    comparable: float
 
 
 class Submodels:
-    """Scores some of a design's terms by fitting them in the manner of `fit`.
+    """Scores some of a design's terms by fitting them in the manner of `fit`."""
 
-    This is the definition. The subclasses reach the same numbers sooner.
-    """
+    measure = "deviance"
 
     def __init__(self, fit: Any, design: Design) -> None:
         self.fit, self.design = fit, design
         self.labels = [term_label(term) for term in design.formula.terms]
         widths = [len(columns) for columns in design.term_columns.values()]
         self._owners = np.repeat(np.arange(-1, len(widths)), [design.formula.intercept, *widths])
+        self._known: dict[Terms, Score] = {}
 
-    def refit(self, terms: Terms) -> Any:
-        """Fit a model in full."""
-        design = self.design.with_terms(self.labels[term] for term in terms)
-        return LinearFit(design) if isinstance(self.fit, LinearFit) else self.fit.refit(design)
+    def with_terms(self, terms: Terms) -> Design:
+        """Return a model's design."""
+        return self.design.with_terms(self.labels[term] for term in terms)
 
     def has_room(self, terms: Terms) -> bool:
         """Whether a model has fewer columns than there are rows."""
@@ -47,14 +51,16 @@ class Submodels:
 
     def scores(self, current: Terms, others: Sequence[Terms]) -> list[Score]:
         """Score the current model, and then others that have one term more or fewer."""
-        return [self.score_of(self.refit(terms)) for terms in (current, *others)]
+        for terms in (current, *others):
+            if terms not in self._known:
+                self._known[terms] = self._score(self.with_terms(terms))
+        return [self._known[terms] for terms in (current, *others)]
 
-    def score_of(self, fit: Any) -> Score:
-        """Read a fit's score."""
+    def _score(self, design: Design) -> Score:
+        fit = self.fit._trial(design)
         size = int(fit.params.notna().to_numpy().sum())
-        if isinstance(fit, LinearFit):
-            return self._least_squares_score(size, fit.ssr, self._rounding())
-        return Score(size, fit.deviance, fit.aic - 2 * size)
+        misfit = fit.aic - 2 * size
+        return Score(size, fit.deviance, misfit, fit._comparable_deviance)
 
     def _columns(self, terms: Terms) -> np.ndarray:
         """Mark a model's columns of the design matrix. The intercept's owner, -1, is always in."""
@@ -62,32 +68,38 @@ class Submodels:
         used[[*terms, -1]] = True
         return used[self._owners]
 
-    def _require_room(self, copies: int) -> None:
-        rows, width = len(self.design), len(self._owners)
-        what = f"A search among {width:,} columns of {rows:,} rows"
-        require_memory(8 * copies * rows * width, what, self.design.coding.cure)
 
-    def _rounding(self) -> float:
-        """The RSS below which a fit is exact, so that rounding errors decide nothing."""
-        weights = 1 if self.design.weights is None else self.design.weights
-        return 1e-26 * float(np.sum(weights * self.design.y.to_numpy() ** 2)) + 1e-300
+class LeastSquaresSubmodels(Submodels):
+    """Scores linear models by their residual sum of squares."""
 
-    def _least_squares_score(self, size: int, rss: float, floor: float) -> Score:
-        n = len(self.design)
-        return Score(size, rss, n * np.log(max(rss, floor) / n))
-
-
-class LinearSubmodels(Submodels):
-    """Least squares reads the rows once. After that, one small QR scores a whole step."""
+    measure = "rss"
 
     def __init__(self, fit: LinearFit, design: Design) -> None:
         super().__init__(fit, design)
-        self._require_room(copies=4)
-        x, y = design.x.to_numpy(), design.y.to_numpy() - design.offset
-        if design.weights is not None:
-            x, y = x * np.sqrt(design.weights)[:, None], y * np.sqrt(design.weights)
+        weights = 1 if design.weights is None else design.weights
+        # Below this RSS a fit is exact, so that rounding errors decide nothing.
+        self._floor = 1e-26 * float(np.sum(weights * design.y.to_numpy() ** 2)) + 1e-300
+
+    def _score(self, design: Design) -> Score:
+        fit = self.fit.refit(design)
+        return self._from_rss(int(fit.kept.sum()), fit.ssr)
+
+    def _from_rss(self, size: int, rss: float) -> Score:
+        n = len(self.design)
+        return Score(size, rss, n * np.log(max(rss, self._floor) / n), rss)
+
+
+class SharedColumnSubmodels(LeastSquaresSubmodels):
+    """For a design that `codes_alike`. It reads the rows once; then one small QR scores a step."""
+
+    def __init__(self, fit: LinearFit, design: Design) -> None:
+        super().__init__(fit, design)
+        what = f"A search among {len(self._owners):,} columns of {len(design):,} rows"
+        require_memory(32 * len(design) * len(self._owners), what, design.coding.cure)
+        y = design.y.to_numpy() - design.offset
+        x, y = Working(design.x.to_numpy(), y, design.weights).weighted()
         both = triangle(x, y) if len(y) > x.shape[1] else np.column_stack([x, y])
-        self._x, self._y, self._floor = both[:, :-1], both[:, -1], self._rounding()
+        self._x, self._y = both[:, :-1], both[:, -1]
         self._lengths = np.linalg.norm(self._x, axis=0)
 
     def scores(self, current: Terms, others: Sequence[Terms]) -> list[Score]:
@@ -114,7 +126,7 @@ class LinearSubmodels(Submodels):
             else:  # A redundant column may step in for one that leaves.
                 smaller = self._solved(inside & ~own)[1]
                 results.append((len(smaller) - 1, smaller[-1, -1] ** 2))
-        return [self._least_squares_score(*result, self._floor) for result in results]
+        return [self._from_rss(*result) for result in results]
 
     def _solved(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return independent(triangle(self._x[:, columns], self._y), int(columns.sum()))

@@ -61,11 +61,15 @@ class ElasticNet(PenaltyPath):
 
     def __init__(self, design: Design, lambdas: Any, l1_ratio: float) -> None:
         name = {0.0: "Ridge", 1.0: "LASSO"}.get(l1_ratio, f"Elastic net (l1_ratio {l1_ratio:g})")
-        self.method, self.l1_ratio = name + " logit" * (design.classes is not None), l1_ratio
+        self.method = name if design.classes is None else f"{name} logit"
+        self.l1_ratio = l1_ratio
         super().__init__(design)
         lambdas = self._default() if lambdas is None else require_penalties("lambdas", lambdas)
         self._require_room(5 * self.nobs + 3 * len(lambdas))
         self._keep(lambdas, self.coefficients(lambdas))
+
+    def _on(self, design: Design, penalty: float) -> "ElasticNet":
+        return ElasticNet(design, [penalty], self.l1_ratio)
 
     def _default(self) -> np.ndarray:
         pull = abs((self._y - self._y.mean()) @ Centred(self._x, self.nobs).z).max() / self.nobs

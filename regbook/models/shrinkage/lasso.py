@@ -46,7 +46,7 @@ class LassoPath(PenaltyPath):
 
     def __init__(self, design: Design, scale: bool = True, max_steps: int | None = None) -> None:
         super().__init__(design)
-        self.scale = scale
+        self.is_scaled = scale
         self._require_room(3 * (max_steps or 2 * min(self._x.shape)))
         self._centred = Centred(self._x, 1 if scale else None)
         self._z, self._d = compact(self._centred.z, self._y - self._y.mean())
@@ -122,7 +122,7 @@ class LassoPath(PenaltyPath):
         """What each step begins with: "+x" if x enters, "-x" if it leaves."""
         changes = np.diff(self._moving().astype(int), axis=0, prepend=0)
         moves = [
-            " ".join("+-"[int(row[j] < 0)] + self._names[j] for j in np.flatnonzero(row))
+            " ".join(("+" if row[j] > 0 else "-") + self._names[j] for j in np.flatnonzero(row))
             for row in changes
         ]
         return pd.Series(moves, self.params.index[1:], name="move", dtype=str)
@@ -139,12 +139,16 @@ class LassoPath(PenaltyPath):
         table = pd.concat(columns, axis=1).dropna(axis=1, how="all")
         last = f"R² at the last step = {self.rsquared.iloc[-1]:.4f}"
         notes = [rows_note(self.nobs, self.dropped), last, *self._notes()]
-        notes += ["Stopped early by max_steps"] * bool(self.lambdas.iloc[-1])
+        if self.lambdas.iloc[-1]:
+            notes.append("Stopped early by max_steps")
         return Summary(f"LASSO path: {self.formula}", table, notes)
 
     def _moving(self) -> np.ndarray:
         """Mark, for each step after step 0, the predictors that are in the model during it."""
         return (self._slopes[1:] != 0) | (self._slopes[:-1] != 0)
+
+    def _on(self, design: Design, penalty: float) -> "LassoPath":
+        return LassoPath(design, self.is_scaled, max_steps=1)  # `at` goes on from there.
 
     def _fit_all_rows(self, penalties: np.ndarray) -> np.ndarray:
         if penalties.min() < self.lambdas.iloc[-1]:
@@ -154,7 +158,7 @@ class LassoPath(PenaltyPath):
 
     def _solve(self, x: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> np.ndarray:
         # On fewer rows the same λ would press harder, so it is reduced to match.
-        penalties = penalties * (len(y) / self.nobs) ** (0.5 if self.scale else 1)
-        centred = Centred(x, 1 if self.scale else None)
+        penalties = penalties * (len(y) / self.nobs) ** (0.5 if self.is_scaled else 1)
+        centred = Centred(x, 1 if self.is_scaled else None)
         slopes = exact_slopes(centred.z, y - y.mean(), penalties)
         return centred.restore(y.mean(), slopes)

@@ -10,9 +10,11 @@ from scipy import special
 
 from regbook.formula import Design, Rows
 from regbook.formula.limits import require_memory
-from regbook.models.assessment.validation import deal_folds
-from regbook.models.base.fit import Fit, rows_note, success_notes
+from regbook.models.assessment.folds import deal, each_fold
+from regbook.models.base.classifier import Classifier
+from regbook.models.base.fit import rows_note, success_notes
 from regbook.models.base.summary import Summarised, Summary
+from regbook.text import some_of
 
 _ROWS_SHOWN, _COLUMNS_SHOWN = 6, 8
 
@@ -26,7 +28,7 @@ def require_penalties(name: str, values: Any) -> np.ndarray:
     return penalties.astype(float)
 
 
-class PenalisedFit(Fit):
+class PenalisedFit(Classifier):
     """The fit at one `penalty`. Its `params` are biased by design, and have no standard errors."""
 
     def __init__(self, path: "PenaltyPath", penalty: float, params: np.ndarray) -> None:
@@ -38,12 +40,20 @@ class PenalisedFit(Fit):
     def _predict(self, rows: Rows) -> np.ndarray:
         return self._path._mean(rows.x.to_numpy() @ self.params.to_numpy())
 
+    def _probabilities(self, rows: Rows) -> np.ndarray:
+        chance = self._predict(rows)
+        return np.column_stack([1 - chance, chance])
+
+    def _refit(self, design: Design) -> "PenalisedFit":
+        return self._path._on(design, self.penalty).at(self.penalty)
+
     def _table(self) -> pd.DataFrame:
         return self.params[self.params != 0].to_frame("estimate")
 
     def _notes(self) -> list[str]:
         zeros = int((self.params.iloc[1:] == 0).sum())
-        return [f"Slopes of exactly zero, not shown: {zeros:,}"] * bool(zeros) + self._path._notes()
+        notes = [f"Slopes of exactly zero, not shown: {zeros:,}"] if zeros else []
+        return notes + self._path._notes()
 
 
 @dataclass(frozen=True, repr=False)
@@ -152,13 +162,17 @@ class PenaltyPath(Summarised):
         does. The error is the mean squared error, or the mean deviance for two classes.
         """
         tried = np.unique(require_penalties("lambdas", self.grid if lambdas is None else lambdas))
-        sizes, by_fold = [], []
-        for training, held in deal_folds(self.nobs, folds, seed):
+
+        def mean_losses(training: Design, held: Design) -> np.ndarray:
             self._require_room(len(tried), 3 * len(tried) * len(held))
-            fits = self._solve(self._x[training], self._y[training], tried)
-            linear = self._x[held] @ fits[:, 1:].T + fits[:, 0]
-            by_fold.append(self._loss(self._y[held, None], linear).mean(axis=0))
-            sizes.append(len(held))
+            fits = self._solve(training.predictors.to_numpy(), training.y.to_numpy(), tried)
+            return self._loss(held.y.to_numpy()[:, None], held.x.to_numpy() @ fits.T).mean(axis=0)
+
+        dealt = deal(self.design, folds, seed)
+        by_fold, sizes = (
+            each_fold(self.design, dealt, mean_losses),
+            [len(held) for _, held in dealt],
+        )
         errors = np.average(by_fold, axis=0, weights=sizes)
         se = np.sqrt(np.average((by_fold - errors) ** 2, axis=0, weights=sizes) / (folds - 1))
         return self._choice(f"{folds}-fold cross-validation", tried, errors, se)
@@ -171,11 +185,16 @@ class PenaltyPath(Summarised):
         if table.shape[1] < len(self._names):
             shown += f" and {table.shape[1]} of {len(self._names):,} slopes"
         notes = [rows_note(self.nobs, self.dropped), *self._notes()]
-        notes += [f"{shown}; params has them all"] * (table.size < self.params.size)
+        if table.size < self.params.size:
+            notes.append(f"{shown}; params has them all")
         return Summary(f"{self.method}: {self.formula}", table, notes)
 
     def _solve(self, x: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> np.ndarray:
         """Fit some rows: for each penalty, a row with the intercept and the slopes."""
+        raise NotImplementedError
+
+    def _on(self, design: Design, penalty: float) -> "PenaltyPath":
+        """The same kind of path for other rows, as far as `penalty`."""
         raise NotImplementedError
 
     def _fit_all_rows(self, penalties: np.ndarray) -> np.ndarray:
@@ -221,5 +240,7 @@ class PenaltyPath(Summarised):
     def _notes(self) -> list[str]:
         notes = success_notes(self.design)
         constant = self._names[np.ptp(self._x, axis=0) == 0]
-        names = ", ".join([*constant[:_COLUMNS_SHOWN], *["..."] * (len(constant) > _COLUMNS_SHOWN)])
-        return notes + [f"Constant, and so given a slope of zero: {names}"] * bool(names)
+        if len(constant):
+            names = some_of(constant, _COLUMNS_SHOWN)
+            notes.append(f"Constant, and so given a slope of zero: {names}")
+        return notes

@@ -107,6 +107,9 @@ class RidgeTrace(PenaltyPath):
         se = squares.std(axis=0, ddof=1) / np.sqrt(self.nobs)
         return self._choice("leave-one-out", tried, squares.mean(axis=0), se)
 
+    def _on(self, design: Design, penalty: float) -> "RidgeTrace":
+        return RidgeTrace(design, np.array([penalty]))
+
     def _fit_all_rows(self, penalties: np.ndarray) -> np.ndarray:
         if penalties.min() < self._least:
             return self._solve(self._x, self._y, penalties)

@@ -4,7 +4,7 @@ import math
 from bisect import bisect
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -63,26 +63,35 @@ def fit_tree(
 ) -> "PrunedTree":
     """Grow and prune the tree for a design."""
     grown = _Cart(rows, cp, min_split, min_leaf, max_depth).grow()
-    return PrunedTree(rows, grown, _critical_cp(grown, cp), cp)
+    limits = {"min_split": min_split, "min_leaf": min_leaf, "max_depth": max_depth}
+    return PrunedTree(rows, grown, _critical_cp(grown, cp), cp, limits)
 
 
 class PrunedTree(TreeFit):
     """A tree pruned at `cp`. `critical_cp` gives, for each inner node, the cp that cuts it off."""
 
-    def __init__(self, design: Design, grown: Nodes, critical: dict[int, float], cp: float) -> None:
-        self.cp = float(cp)
+    def __init__(
+        self,
+        design: Design,
+        grown: Nodes,
+        critical: dict[int, float],
+        cp: float,
+        limits: dict[str, Any],
+    ) -> None:
+        self.cp, self._limits = float(cp), limits
         self.critical_cp = {k: v for k, v in critical.items() if survives(v, cp)}
         kept = {
             number: node if number in self.critical_cp else replace(node, split=None)
             for number, node in grown.items()
             if number == 1 or number // 2 in self.critical_cp
         }
-        super().__init__(design, kept)
+        super().__init__(design, kept, partial(fit_tree, cp=cp, **limits))
         self.title = f"{'Regression' if self.classes is None else 'Classification'} tree"
 
     def prune(self, cp: float) -> "PrunedTree":
         """Cut the tree back to a larger `cp`, without growing it again: rpart's `prune`."""
-        return PrunedTree(self.design, self.structure, self.critical_cp, _checked_cp(cp, self.cp))
+        cp = _checked_cp(cp, self.cp)
+        return PrunedTree(self.design, self.structure, self.critical_cp, cp, self._limits)
 
     @cached_property
     def cp_table(self) -> pd.DataFrame:
@@ -99,6 +108,9 @@ class PrunedTree(TreeFit):
         leaves = pd.RangeIndex(1, len(cps) + 1, name="leaves")
         table = pd.DataFrame({"cp": cps, "relative risk": risks}, leaves)
         return table[np.append(True, survives(cps[:-1], cps[1:]))]
+
+    def _strengths(self) -> dict[int, float]:
+        return self.critical_cp
 
     def _notes(self) -> list[str]:
         return [f"Pruned at cp = {self.cp:g}"]
@@ -219,6 +231,6 @@ def _joined(risk: float, first: _Branch, second: _Branch) -> _Branch:
 
 def _checked_cp(cp: float, least: float) -> float:
     if isinstance(cp, bool) or not isinstance(cp, Real) or not least <= cp <= 1:
-        cure = " For a larger tree, call rb.tree() again." * (least > 0)
+        cure = " For a larger tree, call rb.tree() again." if least else ""
         raise ValueError(f"cp must be a number from {least:g} to 1; got {cp!r}.{cure}")
     return cp

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from regbook.formula import Design, design
-from regbook.models.assessment.validation import deal_folds
+from regbook.models.assessment.folds import deal, each_fold
 from regbook.models.base.fit import rows_note
 from regbook.models.base.summary import Summarised, Summary
 from regbook.models.trees.cart import PrunedTree, fit_tree, survives
@@ -34,7 +34,7 @@ def choose_cp(
     3
     """
     rows = design(formula, data, response="either")
-    return ChoiceOfCp(fit_tree(rows, min_cp, **options), folds, seed, options)
+    return ChoiceOfCp(fit_tree(rows, min_cp, **options), folds, seed)
 
 
 class ChoiceOfCp(Summarised):
@@ -43,13 +43,12 @@ class ChoiceOfCp(Summarised):
     A range of cp gives each tree. The one listed is its geometric middle, as in rpart's `plotcp`.
     """
 
-    def __init__(self, largest: PrunedTree, folds: int, seed: Any, options: dict[str, Any]) -> None:
+    def __init__(self, largest: PrunedTree, folds: int, seed: Any) -> None:
         self.largest, rows = largest, largest.design
         self._training = [_Losses(largest, rows)]
-        self._held_out = [
-            _Losses(fit_tree(rows.take(training), largest.cp, **options), rows.take(held))
-            for training, held in deal_folds(len(rows), folds, seed)
-        ]
+        self._held_out = each_fold(
+            rows, deal(rows, folds, seed), lambda train, held: _Losses(largest.refit(train), held)
+        )
         least = largest.cp_table["cp"]
         cps = np.sqrt(least * least.shift(fill_value=1))
         self.errors = pd.DataFrame([{"cp": cp} | self.errors_at(cp) for cp in cps], cps.index)

@@ -1,13 +1,14 @@
 """The tree that splits, and stops, by significance tests."""
 
 import math
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from regbook.arguments import require_share
-from regbook.formula import design
+from regbook.formula import Design, design
 from regbook.models.trees.growth import Grower, Node
 from regbook.models.trees.splits import TIE, Split, Target, best_cuts, best_subset
 from regbook.models.trees.tree_fit import TreeFit
@@ -42,9 +43,13 @@ def ctree(
     [1.9, 1.7, 4.8]
     """
     rows = design(formula, data, response="either")
-    grower = _Tester(rows, min_split, min_leaf, max_depth)
-    grower.alpha = require_share("alpha", alpha)
-    fit = TreeFit(rows, grower.grow())
+    return _grow(require_share("alpha", alpha), (min_split, min_leaf, max_depth), rows)
+
+
+def _grow(alpha: float, limits: tuple, rows: Design) -> TreeFit:
+    grower = _Tester(rows, *limits)
+    grower.alpha = alpha
+    fit = TreeFit(rows, grower.grow(), partial(_grow, alpha, limits))
     fit.title = f"Test-based tree at alpha = {alpha:g}"
     return fit
 

@@ -1,6 +1,7 @@
 """A fitted tree, however it was grown."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,21 +10,20 @@ import numpy as np
 import pandas as pd
 
 from regbook.formula import Design, Rows
-from regbook.models.base.fit import Fit
+from regbook.models.base.classifier import Classifier
 from regbook.models.base.summary import Summary
 from regbook.models.trees.growth import Nodes, as_lines, visits
 
 _MOST_LINES = 63
 
 
-class TreeFit(Fit):
+class TreeFit(Classifier):
     """A tree. Its tables are indexed by node: 1 is the root, and k has children 2k and 2k + 1."""
 
     title = "Tree"
 
-    def __init__(self, design: Design, structure: Nodes) -> None:
-        super().__init__(design)
-        self.structure, self.classes = structure, design.classes
+    def __init__(self, design: Design, structure: Nodes, grow: Callable[[Design], Any]) -> None:
+        self.design, self.structure, self._grow = design, structure, grow
 
     @property
     def n_leaves(self) -> int:
@@ -60,24 +60,14 @@ class TreeFit(Fit):
     @property
     def class_shares(self) -> pd.DataFrame:
         """The share of each class among each node's rows."""
-        if self.classes is None:
-            raise ValueError(
-                f"The response {self.design.y.name!r} holds numbers, so there are no class "
-                f'shares. If they stand for classes, write "factor({self.design.y.name}) ~ ...".'
-            )
-        return pd.DataFrame(self._values, self._numbers, self.classes, copy=True)
-
-    def predict_proba(self, new: Any = None) -> pd.DataFrame:
-        """The class shares in the leaf of each new row, or without `new` of each fitted row."""
-        rows = self.design if new is None else self.design.encode(new)
-        shares = self.class_shares.iloc[self._places(rows)]
-        return shares.set_axis(rows.index) if new is None else rows.spread(shares)
+        classes = self._require_classes("class_shares")
+        return pd.DataFrame(self._values, self._numbers, classes, copy=True)
 
     def apply(self, new: Any = None) -> pd.Series:
         """The number of the leaf that each new row reaches, or without `new` each fitted row."""
-        rows = self.design if new is None else self.design.encode(new)
-        leaves = pd.Series(self._numbers[self._places(rows)], rows.index, "Int64", "leaf")
-        return leaves if new is None else rows.spread(leaves)
+        rows = self._rows(new)
+        leaves = pd.Series(self._numbers[self._places(rows)], dtype="Int64", name="leaf")
+        return self._labelled(leaves, rows)
 
     def rule(self, number: int, *, digits: int = 7) -> str:
         """Write the condition that leads from its parent to a node."""
@@ -104,7 +94,7 @@ class TreeFit(Fit):
             if len(self.classes) <= 6:
                 table = pd.concat([table, self.class_shares.loc[shown.index].round(3)], axis=1)
         labels = [
-            "│  " * (number.bit_length() - 1) + f"{number}) {rule}" + " *" * leaf
+            "│  " * (number.bit_length() - 1) + f"{number}) {rule}" + (" *" if leaf else "")
             for number, rule, leaf in shown[["rule", "leaf"]].itertuples()
         ]
         return _Outline(plain.title, table.set_axis(labels), [*plain.notes, *notes])
@@ -121,7 +111,7 @@ class TreeFit(Fit):
     def _predictions(self) -> Any:
         if self.classes is None:
             return self._values
-        return pd.Categorical.from_codes(self._values.argmax(axis=1), dtype=self.design.y.dtype)
+        return self._as_classes(self._values.argmax(axis=1))
 
     def _places(self, rows: Rows) -> np.ndarray:
         """Where each row's leaf stands among the nodes."""
@@ -129,6 +119,16 @@ class TreeFit(Fit):
         for place, (_, reached) in enumerate(visits(self.structure, as_lines(rows))):
             places[reached] = place
         return places
+
+    def _strengths(self) -> dict[int, float]:
+        """How much each split matters, for a drawing that cannot show them all."""
+        return self.nodes["n"][self.splits.index].to_dict()
+
+    def _refit(self, design: Design) -> "TreeFit":
+        return self._grow(design)
+
+    def _probabilities(self, rows: Rows) -> np.ndarray:
+        return self._values[self._places(rows)]
 
     def _predict(self, rows: Rows) -> Any:
         return self._predictions[self._places(rows)]

@@ -79,9 +79,10 @@ def test_new_rows_may_have_any_two_numbers_as_classes():
     assert found.auc == pytest.approx(metrics.roc_auc_score(PIMA.Diab[400:], PIMA.Gluc[400:]))
 
 
-def test_a_fit_without_probabilities_is_told_the_cure():
-    with pytest.raises(ValueError, match="Code one class as 1"):
-        rb.roc(rb.network("Diab ~ Gluc", WORDED.head(40), 1))
+def test_a_network_is_scored_by_its_rescaled_outputs():
+    net = rb.network("Diab ~ Gluc", WORDED.head(40), 1)
+    chance = net.outputs()["yes"] / net.outputs().sum(axis=1)
+    assert rb.roc(net).auc == pytest.approx(metrics.roc_auc_score(PIMA.Diab[:40], chance))
 
 
 def test_roc_needs_two_classes():

@@ -166,11 +166,12 @@ def test_a_vote_keeps_the_order_of_the_classes(model, mixed_up):
     assert fit.predict(rows).cat.codes.tolist() == votes.mode().iloc[0].tolist()
 
 
-def test_networks_vote_but_have_no_probabilities(mixed_up):
+def test_networks_vote_and_have_probabilities(mixed_up):
     fit = rb.chunk_average("h ~ y", mixed_up, model=rb.network, hidden=1, chunks=1)
     assert fit.fittedvalues.tolist() == rb.network("h ~ y", mixed_up, 1).fittedvalues.tolist()
-    with pytest.raises(ValueError, match="no probabilities"):
-        fit.predict_proba()
+    np.testing.assert_allclose(
+        fit.predict_proba(), rb.network("h ~ y", mixed_up, 1).predict_proba()
+    )
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ from numpy.testing import assert_allclose
 from scipy import optimize, special
 
 import regbook as rb
-from regbook.models.regression import reweighting
+from regbook.models.base import trust_region
+from regbook.models.regression import maximising
 from regbook.models.regression.generalized import SeparationError
 
 PIMA = rb.load("pima")
@@ -30,8 +31,10 @@ def test_agrees_with_r(r_answers, number):
     assert_allclose(fit.predict(TABLES[r["data"]].head(6), scale="link"), r["linear"], atol=1e-6)
     for kind in ("HC3", "HC0"):
         assert_allclose(rb.robust_cov(fit, kind), r[kind], rtol=1e-5)
-    assert_allclose(fit.library.bse, fit.bse)
-    assert_allclose(fit.library.fittedvalues, fit.fittedvalues)
+    assert_allclose(fit.library.bse, r["bse"], rtol=2e-6)
+    assert_allclose(
+        fit.library.predict(TABLES[r["data"]].head(6), which="linear"), r["linear"], atol=1e-6
+    )
     assert "Deviance" in str(fit.library.summary())
 
 
@@ -129,7 +132,9 @@ def test_a_maximum_on_the_edge_is_refused():
 
 
 def test_an_unfinished_fit_is_refused(monkeypatch):
-    monkeypatch.setattr(reweighting, "_MOST_STEPS", 2)
+    monkeypatch.setattr(maximising, "_USUAL_STEPS", 1)
+    monkeypatch.setattr(maximising, "_LAST_STEPS", 1)
+    monkeypatch.setattr(trust_region, "_ROUNDS", 0)
     with pytest.raises(ValueError, match="did not converge"):
         rb.glm("Diab ~ .", PIMA)
 
@@ -180,3 +185,28 @@ def test_bad_requests_are_refused(formula, options, message):
 
 def test_a_condition_as_the_response_is_named_as_itself():
     assert "Models P(mpg > 20)\n" in repr(rb.glm("mpg > 20 ~ qsec", rb.load("mtcars")))
+
+
+@given(st.integers(0, 10_000), st.sampled_from(["poisson", "negative_binomial"]))
+def test_a_level_of_zero_counts_is_always_separation(seed, family):
+    generator = np.random.default_rng(seed)
+    data = pd.DataFrame({"x": generator.normal(size=200), "g": np.repeat(list("abc"), [99, 95, 6])})
+    counts = generator.poisson(np.exp(1 + data.x / 2) * generator.gamma(1, size=200))
+    with pytest.raises(SeparationError, match=r"without limit: 'g\[T.c\]'\."):
+        rb.glm("y ~ x + g", data.assign(y=counts * (data.g != "c")), family=family)
+
+
+@given(st.integers(0, 10_000), st.sampled_from(["identity", "log"]))
+def test_an_unusual_link_ends_at_a_maximum_or_at_the_edge(seed, link):
+    generator = np.random.default_rng(seed)
+    x = generator.standard_t(1.5, 300)
+    y = generator.random(300) < special.expit(x.clip(-3, 3) / 10)
+    try:
+        fit = rb.glm("y ~ x", {"x": x, "y": y}, link=link)
+    except ValueError as error:
+        assert "the edge" in str(error)
+    else:
+        mean = fit.fittedvalues
+        slope = mean if link == "log" else 1
+        score = (y - mean) * slope / (mean * (1 - mean)) @ fit.design.x
+        assert_allclose(score * fit.bse, 0, atol=1e-5)

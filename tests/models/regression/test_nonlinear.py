@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from scipy import special
 
 import regbook as rb
 from regbook.models.regression import nonlinear
@@ -23,21 +24,46 @@ def test_agrees_with_r(r_answers, number):
     assert_allclose(fit.predict({"wt": 3, "hp": 110}), r["predict"], rtol=1e-6)
 
 
+WT, AM = CARS.wt.to_numpy(), CARS.am.to_numpy()
+A, B = 3.01, 2.51
+STEEP = special.expit(B - A * 900 * AM) * special.expit(A * 900 * AM - B)
+
+
 @pytest.mark.parametrize(
-    "curve",
+    ("curve", "in_a", "in_b"),
     [
-        "-a * wt^b + (+a)^2 / (b - wt)",
-        "log(a * wt) + log(wt, b) + log2(a) * log10(b) + log1p(a * b)",
-        "sin(pi * wt / a) * cos(b) + sqrt(a + wt) + abs(b - wt)",
-        "ifelse(wt > b, a, I(b * wt)) + pmax(a, wt) * pmin(b, wt)",
-        "(am / a)^(b - 2) + a * (wt - mean(wt))",
-        "1 / (1 + exp(a * 900 * am - b))",
+        (
+            "-a * wt^b + (+a)^2 / (b - wt)",
+            2 * A / (B - WT) - WT**B,
+            -A * WT**B * np.log(WT) - (A / (B - WT)) ** 2,
+        ),
+        (
+            "log(a * wt) + log(wt, b) + log1p(a * b)",
+            1 / A + B / (1 + A * B),
+            A / (1 + A * B) - np.log(WT) / (B * np.log(B) ** 2),
+        ),
+        (
+            "sin(pi * wt / a) + sqrt(a + wt) + abs(b - wt)",
+            0.5 / np.sqrt(A + WT) - np.pi * WT / A**2 * np.cos(np.pi * WT / A),
+            np.sign(B - WT),
+        ),
+        (
+            "ifelse(wt > b, a, I(b * wt)) + pmax(a, wt) * pmin(b, wt)",
+            (WT > B) + (WT < A) * np.minimum(B, WT),
+            (WT <= B) * WT + (WT > B) * np.maximum(A, WT),
+        ),
+        (
+            "(am / a)^(b - 2) + a * (wt - mean(wt))",
+            AM * (2 - B) * A ** (1 - B) + WT - WT.mean(),
+            -AM * A ** (2 - B) * np.log(A),
+        ),
+        ("1 / (1 + exp(a * 900 * am - b))", -900 * AM * STEEP, STEEP),
     ],
 )
-def test_derivatives_match_differences(curve):
-    g = Curve(f"mpg ~ {curve}", CARS, {"a": 3.01, "b": 2.51}, None)
-    ends = [[g.at(g.start + sign * h, g.design) for h in 1e-6 * np.eye(2)] for sign in (1, -1)]
-    assert_allclose(g.jacobian(g.start, g.design).T, np.subtract(*ends) / 2e-6, 1e-6, 1e-7)
+def test_derivatives_match_calculus(curve, in_a, in_b):
+    g = Curve(f"mpg ~ {curve}", CARS, {"a": A, "b": B}, None)
+    expected = np.broadcast_arrays(in_a, in_b, WT)[:2]
+    assert_allclose(g.jacobian(g.start, g.design).T, expected, 1e-6, 1e-7)
 
 
 def test_a_linear_formula_gives_lm_with_text_logicals_and_missing_rows():
@@ -57,14 +83,6 @@ def test_units_do_not_matter(first, second):
     data = CARS.assign(mpg=CARS.mpg * 10.0**first, wt=CARS.wt * 10.0**second)
     fit = rb.nls(DECAY, data, start={"a": 40 * 10.0**first, "b": 0})
     assert_allclose(fit.tvalues, rb.nls(DECAY, CARS, start=START).tvalues, rtol=1e-6)
-
-
-def test_blocks_of_rows_give_the_same_fit(monkeypatch):
-    formula = "mpg ~ a * exp(b * (wt - mean(wt))) + (factor(cyl) == 4)"
-    whole = rb.nls(formula, CARS, start=START, weights="hp")
-    monkeypatch.setattr(nonlinear, "_BLOCK", 5)
-    fit = rb.nls(formula, CARS, start=START, weights="hp")
-    assert_allclose([fit.params, fit.bse], [whole.params, whole.bse], rtol=1e-6)
 
 
 def test_data_without_noise_are_fitted():

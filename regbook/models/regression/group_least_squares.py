@@ -1,24 +1,21 @@
-"""The likelihood of a random-intercept model, as a function of one number.
+"""Generalised least squares for a random intercept, given λ = Var(α) / Var(ε).
 
-Given λ = Var(α) / Var(ε), the fit is least squares on two kinds of row: each observation's
-deviation from its group's mean, and each group's mean with weight n / (1 + λn). Only those weights
-change with λ, so the data are read once, where statsmodels' general search reads them at each step.
+It is least squares on two kinds of row: each observation's deviation from its group's mean, and
+each group's mean with weight n / (1 + λn). This gives lme4's standard errors, from which those of
+statsmodels' `MixedLM` can be 40% away, and it holds at λ = 0, where `MixedLM` does not.
 """
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg, optimize
+from scipy import linalg
 
 from regbook.models.base.least_squares import triangle
 from regbook.threads import one_blas_thread
 
-_RATIOS = (0.0, *np.logspace(-4, 14, 37))
-
 
 class Point(NamedTuple):
-    """The best fit at one `ratio`. `deviance` is -2 log-likelihood, and `slope` its derivative."""
+    """The best fit at one `ratio`. `deviance` is -2 log-likelihood."""
 
     ratio: float
     params: np.ndarray
@@ -26,7 +23,6 @@ class Point(NamedTuple):
     scale: float
     effects: np.ndarray
     deviance: float
-    slope: float
 
 
 class Profile:
@@ -46,31 +42,17 @@ class Profile:
         params, scale = inverse @ r[:-1, -1], r[-1, -1] ** 2 / self.df
         gaps = self.means[:, -1] - self.means[:, :-1] @ params
         deviance = self.df * (np.log(2 * np.pi * scale) + 1) + np.log1p(ratio * self.sizes).sum()
-        slope = weights.sum() - np.sum((weights * gaps) ** 2) / scale
         if self.reml:
             deviance += np.log(np.diag(r)[:-1] ** 2).sum()
-            slope -= np.sum((weights[:, None] * self.means[:, :-1] @ inverse) ** 2)
         cov, effects = scale * inverse @ inverse.T, ratio * weights * gaps
-        return Point(ratio, params, cov, float(scale), effects, float(deviance), float(slope))
-
-    def best(self, group: str) -> Point:
-        """Find each dip in the deviance, a ratio of 0 included, and return the lowest."""
-        self._require_two_variances(group)
-        grid = [self.at(ratio) for ratio in _RATIOS]
-        dips = [grid[0]] if grid[0].slope >= 0 else []
-        for low, high in pairwise(grid):
-            if low.slope < 0 <= high.slope:
-                ends = low.ratio, high.ratio
-                dips.append(self.at(optimize.brentq(lambda r: self.at(r).slope, *ends, xtol=1e-15)))
-        if not dips:
-            raise _no_spread_within(group)
-        return min(dips, key=lambda point: point.deviance)
+        return Point(ratio, params, cov, float(scale), effects, float(deviance))
 
     def _weighted(self, ratio: float) -> tuple[np.ndarray, np.ndarray]:
         weights = self.sizes / (1 + ratio * self.sizes)
         return weights, triangle(np.vstack([self.within, np.sqrt(weights)[:, None] * self.means]))
 
-    def _require_two_variances(self, group: str) -> None:
+    def require_two_variances(self, group: str) -> None:
+        """Refuse data that cannot tell the two variances apart."""
         if self.sizes.max() == 1:
             raise ValueError(
                 f"Each value of {group!r} has one row, so the variance between groups cannot be "
@@ -89,10 +71,11 @@ class Profile:
         varying = within[:, :-1][:, np.linalg.norm(within[:, :-1], axis=0) > 1e-12]
         left = within[:, -1] - varying @ np.linalg.lstsq(varying, within[:, -1])[0]
         if np.linalg.norm(left) < 1e-12:
-            raise _no_spread_within(group)
+            raise no_spread_within(group)
 
 
-def _no_spread_within(group: str) -> ValueError:
+def no_spread_within(group: str) -> ValueError:
+    """The error for a response that the groups and predictors explain exactly."""
     return ValueError(
         f"Given the predictors, the response does not vary within any value of {group!r}. "
         "Keep one row for each group, and use rb.lm()."

@@ -7,7 +7,7 @@ estimates and, where both sides define them alike, their standard errors.
 import numpy as np
 import statsmodels.formula.api as smf
 from formulaic import model_matrix
-from scipy.optimize import curve_fit
+from scipy.optimize import least_squares
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import lars_path
@@ -50,22 +50,25 @@ def mixed():
 
 
 def nls():
-    """The enzyme's curve. `curve_fit` is left to stop where it likes, at about four digits."""
+    """The enzyme's curve. Both sides take central differences, and stop at the same tolerance."""
     data, start = resampled("enzyme", MANY_ROWS), {"b1": 10, "b2": 40, "b3": 10}
 
     def peer():
-        def curve(x, b1, b2, b3):
-            return b1 * x[0] / (x[0] + b2 * (1 + x[1] / b3))
-
         y, x = model_matrix("v ~ S + inhibitor - 1", data.rename(columns={"I": "inhibitor"}))
-        params, cov = curve_fit(curve, x.to_numpy().T, y.v.to_numpy(), list(start.values()))
-        return [params, np.sqrt(cov.diagonal())]
+        v, (s, i) = y.v.to_numpy(), np.ascontiguousarray(x.to_numpy().T)
+
+        def misses(b):
+            return b[0] * s / (s + b[1] * (1 + i / b[2])) - v
+
+        found = least_squares(misses, list(start.values()), "3-point", method="lm", ftol=1e-13)
+        cov = np.linalg.inv(found.jac.T @ found.jac) * 2 * found.cost / (len(v) - 3)
+        return [found.x, np.sqrt(cov.diagonal())]
 
     def ours():
         fit = rb.nls("v ~ b1 * S / (S + b2 * (1 + I / b3))", data, start=start)
         return [fit.params, fit.bse]
 
-    return ours, {"`curve_fit`": peer}
+    return ours, {"`least_squares`": peer}
 
 
 def two_stage():

@@ -62,7 +62,7 @@ COMPARISONS = (
     | _in("simulations", coverage_tables=("Tables 3.1 and 3.2, 1,000 repetitions", 15))
     | _in(
         "ridge",
-        ridge_currency=("`ridge_trace`, 100 values, 761 rows by 4", 2),
+        ridge_currency=("`ridge_trace`, 100 values, 761 rows by 4",),
         ridge_tall=("`ridge_trace`, 100,000 by 20", 2),
         ridge_wide=("`ridge_trace`, 500 by 1,500", 2),
     )
@@ -73,9 +73,9 @@ COMPARISONS = (
     )
     | _in(
         "trees",
-        tree_letters=("`tree`, 20,000 letters", 2),
-        tree_letters_small_cp=("`tree`, the letters at cp = 0.00005", 2, 1e-3),
-        tree_flights=("`tree`, 223,874 flights", 2),
+        tree_letters=("`tree`, 20,000 letters",),
+        tree_letters_small_cp=("`tree`, the letters at cp = 0.00005", None, 1e-3),
+        tree_flights=("`tree`, 223,874 flights",),
     )
     | _in(
         "wrappers",

@@ -19,7 +19,7 @@ import regbook as rb
 from regbook.book.comparison import CROSS
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def read(path):
@@ -108,7 +108,7 @@ def test_each_relative_link_resolves(page):
 
 
 def test_the_readme_lists_every_page_of_the_manual():
-    assert {f"docs/{page.name}" for page in PAGES[1:]} <= set(links(PAGES[0]))
+    assert {page.relative_to(ROOT).as_posix() for page in PAGES[1:]} <= set(links(PAGES[0]))
 
 
 def test_the_api_page_is_up_to_date():

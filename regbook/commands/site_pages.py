@@ -22,9 +22,10 @@ def write_pages(project: Path, source: Path, solutions: bool) -> None:
     shutil.copytree(project / "docs", source / "docs", copy_function=shutil.copyfile)
     shutil.copyfile(project / "LICENSE", source / "LICENSE")
     readme = (project / "README.md").read_text(encoding="utf-8")
+    manual = [*_names(project, "docs/*.md"), *_names(project, "CHANGELOG.md")]
     sections = {
         "Notebooks": _names(project, "notebooks/*.ipynb"),
-        "Manual": sorted(_names(project, "docs/*.md"), key=readme.rfind),  # as in its table
+        "Manual": sorted(manual, key=readme.rfind),  # in the README's order
         "Exercises": _names(project, "notebooks/exercises/*.ipynb"),
         "Solutions": _names(project, "notebooks/solutions/*.ipynb") if solutions else [],
     }

@@ -77,6 +77,7 @@ def test_the_menu_lists_every_notebook_and_page(whole):
     sources = [*NOTEBOOKS.glob("*.ipynb"), *NOTEBOOKS.glob("[es]*/*.ipynb")]
     sources += SHIPPED.glob("docs/*.md")
     menu = {link["href"] for link in pages[site / "index.html"].select(".sidebar-tree a")}
+    sources = [*sources, SHIPPED / "CHANGELOG.md"]
     assert menu == {path.relative_to(SHIPPED).with_suffix(".html").as_posix() for path in sources}
 
 

@@ -8,7 +8,10 @@ from scipy import optimize
 
 Measure = tuple[float, np.ndarray, np.ndarray]  # A value, its slope and its curvature.
 
-_ROUNDS, _STEPS = 40, 10
+_ROUNDS, _STEPS = 100, 4
+_RADIUS = (
+    1.3  # Newton's step has length 1. On the very edge, rounding would decide whether it fits.
+)
 
 
 def inverse_root(curvature: np.ndarray) -> np.ndarray:
@@ -17,27 +20,35 @@ def inverse_root(curvature: np.ndarray) -> np.ndarray:
     return directions / np.sqrt(np.maximum(values, 1e-15 * values[-1] + 1e-300))
 
 
-def descend(measure: Callable[[np.ndarray], Measure], start: np.ndarray) -> tuple[np.ndarray, int]:
-    """Minimise a value that is 0 or more. Return where the search ended, and its steps.
+def descend(
+    measure: Callable[[np.ndarray], Measure], start: np.ndarray, least_gain: float
+) -> tuple[np.ndarray, int]:
+    """Minimise until a step promises less than `least_gain`. Return the end, and the steps taken.
 
     The region is a ball, so every few steps the axes are stretched to suit the curvature.
     """
-    params, steps, before = start, 0, np.inf
-    nothing = 1e-30 * measure(start)[0]
+    params, steps, radius = start, 0, _RADIUS
+    least_gain = min(least_gain, 1e-13 * measure(start)[0])
     for _ in range(_ROUNDS):
-        value, slope, curvature = measure(params)
-        if not np.isfinite(curvature).all() or not nothing < value < before:
+        _, slope, curvature = measure(params)
+        if not np.isfinite(curvature).all() or radius < 1e-6:
             break
         root = inverse_root(curvature)
-        if not (reach := np.linalg.norm(slope @ root)):
+        reach = np.linalg.norm(slope @ root)
+        if not reach**2 > least_gain:
             break
-        found = _some_steps(measure, params, reach * root, reach**2)
-        params, steps, before = params + reach * root @ found.x, steps + found.nit, value
+        found = _some_steps(measure, params, reach * root, reach**2, radius)
+        params, steps = params + reach * root @ found.x, steps + found.nit
+        radius = _RADIUS if found.x.any() else radius / 4**_STEPS
     return params, steps
 
 
 def _some_steps(
-    measure: Callable[[np.ndarray], Measure], origin: np.ndarray, axes: np.ndarray, unit: float
+    measure: Callable[[np.ndarray], Measure],
+    origin: np.ndarray,
+    axes: np.ndarray,
+    unit: float,
+    radius: float,
 ) -> optimize.OptimizeResult:
     @lru_cache(2)
     def at(*place: float) -> Measure:
@@ -50,5 +61,5 @@ def _some_steps(
         jac=True,
         hess=lambda place: at(*place)[2],
         method="trust-exact",
-        options={"maxiter": _STEPS, "gtol": 1e-6},
+        options={"maxiter": _STEPS, "gtol": 1e-6, "initial_trust_radius": radius},
     )

@@ -9,14 +9,15 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+from scipy import linalg, special
 from statsmodels.discrete.discrete_model import MNLogit
 
 from regbook.models.base.basis import Basis
-from regbook.models.base.trust_region import descend, inverse_root
+from regbook.models.base.trust_region import Measure, descend, inverse_root
 from regbook.models.regression.families import Family
 from regbook.models.regression.likelihood import Likelihood
 from regbook.models.regression.maximising import maximise, newton_options
+from regbook.progress import progress
 from regbook.quiet import quietly
 from regbook.threads import one_blas_thread
 
@@ -44,18 +45,34 @@ class Multinomial(NamedTuple):
 
 
 class _LargeOddsMNLogit(MNLogit):
-    """statsmodels' model, safe from the overflow that separated classes would cause."""
+    """statsmodels' model, safe from the overflow that separated classes would cause.
+
+    Its own Hessian reads the data once for each pair of classes, which for 26 takes a second.
+    """
+
+    def hessian(self, params: np.ndarray) -> np.ndarray:
+        chances = self.cdf(self.exog @ params.reshape(self.K, -1, order="F")).T[1:]
+        hessian, length = np.zeros((len(params), len(params))), max(2**19 // len(params), 256)
+        for part in (slice(start, start + length) for start in range(0, len(self.exog), length)):
+            x = self.exog[part]
+            products = chances[:, None, part] * x.T
+            hessian -= linalg.block_diag(*(products @ x))
+            products = products.reshape(len(params), -1)
+            hessian += products @ products.T
+        return hessian
 
     def cdf(self, X: np.ndarray) -> np.ndarray:
-        return np.exp(_log_probabilities(X))
+        return special.softmax(_with_baseline(X), axis=0).T
 
     def loglike(self, params: np.ndarray) -> float:
         log_odds = self.exog @ params.reshape(self.K, -1, order="F")
-        return float(np.vdot(self.wendog, _log_probabilities(log_odds)))
+        return float(np.vdot(self.wendog.T, special.log_softmax(_with_baseline(log_odds), axis=0)))
 
 
-def _log_probabilities(log_odds: np.ndarray) -> np.ndarray:
-    return special.log_softmax(np.vstack([np.zeros(len(log_odds)), log_odds.T]), axis=0).T
+def _with_baseline(log_odds: np.ndarray) -> np.ndarray:
+    by_class = np.zeros((log_odds.shape[1] + 1, len(log_odds)))  # Long lines are quicker to sum.
+    by_class[1:] = log_odds.T
+    return by_class
 
 
 @one_blas_thread()
@@ -86,8 +103,13 @@ def multinomial_logit(basis: Basis, codes: np.ndarray) -> Multinomial:
 
 def _searches(model: MNLogit, start: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yield the end of Newton's method and then of a trust region, each with its information."""
-    with suppress(ValueError):  # Newton's method can overshoot, and meet a singular matrix.
-        results = model.fit(start, **newton_options(30))
+    # Newton's method can overshoot, and meet a singular matrix.
+    with suppress(ValueError), progress(label="Newton steps") as bar:
+        results = model.fit(start, callback=lambda _: bar.update(), **newton_options(30))
         yield results.params.ravel("F"), results.mle_retvals["Hessian"] * len(model.endog)
-    params, _ = descend(lambda b: (-model.loglike(b), -model.score(b), -model.hessian(b)), start)
+
+    def measure(params: np.ndarray) -> Measure:
+        return -model.loglike(params), -model.score(params), -model.hessian(params)
+
+    params, _ = descend(measure, start, _LEAST_GAIN / 10)
     yield params, -model.hessian(params)

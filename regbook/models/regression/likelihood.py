@@ -49,6 +49,11 @@ class Likelihood:
     weights: np.ndarray
     offset: np.ndarray
 
+    @property
+    def negligible(self) -> float:
+        """A gain in deviance so small that, under separation, the search has gone far enough."""
+        return 1e-9 * np.mean(self.weights) * min(self.y.mean(), 1)
+
     def at(self, params: np.ndarray) -> Point | None:
         """Evaluate the model, or return None if a mean leaves the family's range."""
         linear = self.x @ params + self.offset
@@ -77,10 +82,9 @@ class Likelihood:
         gain, dispersion = pull @ pull, min(unexplained**2, point.deviances.sum()) / len(self.y)
         rounding = 1e-26 * np.sum((np.linalg.norm(r, axis=0) * params) ** 2)
         settled = gain <= _SETTLED**2 * dispersion + rounding
-        negligible = 1e-9 * np.mean(self.weights) * min(self.y.mean(), 1)
-        if not (settled or gain < negligible):
+        if not (settled or gain < self.negligible):
             return None
-        certain = self._at_edge() & (point.deviances < 1000 * negligible)
+        certain = self._at_edge() & (point.deviances < 1000 * self.negligible)
         rising = point.linear > 0 if self.family.link == "inverse" else self.y == self.family.high
         runaway = runaway_directions(self.x, certain, rising)
         return Maximum(point, r, runaway) if settled or runaway is not None else None

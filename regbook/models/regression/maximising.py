@@ -77,7 +77,7 @@ def _searches(likelihood: Likelihood, start: np.ndarray | None) -> Iterator[tupl
         yield (end := library.usual(start))
         yield library.newton(end[0])
     for allowed in library.starts():
-        yield (end := descend(partial(_measure, likelihood), allowed))
+        yield (end := descend(partial(_measure, likelihood), allowed, likelihood.negligible / 10))
         with suppress(ValueError):
             yield library.newton(end[0])
 

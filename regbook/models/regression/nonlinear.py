@@ -96,7 +96,7 @@ def _minimise(curve: Curve, rows: Design) -> tuple[optimize.OptimizeResult, np.n
         return root[:, None] * curve.jacobian(params, rows, steps)
 
     params, steps = curve.start, curve.steps(curve.start, rows)
-    options = {"ftol": 1e-14, "xtol": 1e-15, "gtol": 1e-15, "method": "lm", "x_scale": "jac"}
+    options = {"ftol": 1e-13, "xtol": 1e-15, "gtol": 1e-15, "method": "lm", "x_scale": "jac"}
     for spent in range(0, _MOST_TRIALS, _TRIALS_A_ROUND):
         most = min(_TRIALS_A_ROUND, _MOST_TRIALS - spent)
         found = optimize.least_squares(misses, params, slopes, max_nfev=most, **options)

@@ -134,7 +134,11 @@ class _LeastSquares:
 def _logit(
     z: np.ndarray, y: np.ndarray, fit: np.ndarray, penalty: float, l1_ratio: float
 ) -> np.ndarray:
-    """Improve a logit by reweighted least squares, as `glm` does, penalising each round."""
+    """Improve a logit by reweighted least squares, as `glm` does, penalising each round.
+
+    scikit-learn's only solver for this penalty with a free intercept is SAGA, which on the spam
+    data is still 0.05 from one fit after four times as long as this takes for all 100.
+    """
 
     def at(b: np.ndarray) -> tuple[np.ndarray, float]:
         linear, slopes = b[0] + z @ b[1:], b[1:]

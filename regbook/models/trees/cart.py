@@ -2,7 +2,6 @@
 
 import math
 from bisect import bisect
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 from numbers import Real
@@ -13,8 +12,7 @@ import pandas as pd
 
 from regbook.formula import Design, design
 from regbook.models.trees.growth import Grower, Node, Nodes
-from regbook.models.trees.splits import TIE, Split, Target, best_cuts, best_subset, first_best
-from regbook.models.trees.tallies import Tallies, suits_tallies
+from regbook.models.trees.splits import TIE, Split, best_cuts, best_subset, first_best
 from regbook.models.trees.tree_fit import TreeFit
 
 __all__ = ["tree"]
@@ -127,8 +125,6 @@ class _Cart(Grower):
         self.charge = _checked_cp(cp, 0) * self.leaf(np.arange(len(design))).risk
         self.ceilings = {0: math.inf}
         self.factors = np.flatnonzero(self.is_factor).tolist()
-        self.tallies = Tallies(self.numeric) if suits_tallies(self.numeric, self.classes) else None
-        self.needs_order = self.tallies is None
 
     def may_pay(self, number: int, node: Node) -> bool:
         """Stop where `_appraise` is sure to: each split on the way down uses up one charge."""
@@ -137,7 +133,7 @@ class _Cart(Grower):
 
     def choose(self, node: Node, rows: np.ndarray, order: np.ndarray) -> Split | None:
         target, gains, subsets = self.target(node, rows), np.zeros(len(self.x)), {}
-        gains[~self.is_factor], around_best = self._cuts(rows, order, target)
+        gains[~self.is_factor], below = best_cuts(self.numeric, order, target, self.min_leaf)
         for j in self.factors:
             gains[j], subsets[j] = best_subset(j, self.codes(j, rows), target, self.min_leaf)
         column = int(first_best(gains))
@@ -145,21 +141,10 @@ class _Cart(Grower):
             return None
         if column in subsets:
             return self._lower_mean_first(subsets[column], rows)
-        low, high = around_best(column - bisect(self.factors, column)).tolist()
+        line = column - bisect(self.factors, column)
+        low, high = self.numeric[line, order[line, below[line] - 1 : below[line] + 1]].tolist()
         midpoint = max((low + high) / 2, math.nextafter(low, high))
         return self._lower_mean_first(Split(column, midpoint), rows)
-
-    def _cuts(
-        self, rows: np.ndarray, order: np.ndarray, target: Target
-    ) -> tuple[np.ndarray, Callable[[int], np.ndarray]]:
-        """Each numeric predictor's best gain, and a way to find the two values around its cut."""
-        if (tallies := self.tallies) and 2 * len(rows) >= tallies.width:
-            scores, sizes = tallies.score(rows, target, self.min_leaf)
-            return scores.max(axis=1), lambda j: tallies.around_best(j, scores, sizes)
-        if tallies:  # With far fewer rows than cells, it is quicker to sort them.
-            order = rows[self.numeric.take(rows, axis=1).argsort(axis=1)]
-        gains, below = best_cuts(self.numeric, order, target, self.min_leaf)
-        return gains, lambda j: self.numeric[j, order[j, below[j] - 1 : below[j] + 1]]
 
     def _lower_mean_first(self, split: Split, rows: np.ndarray) -> Split:
         """Put first the child with the lower mean response or class code, as rpart does."""

@@ -51,7 +51,6 @@ class Grower:
     """Splits the rows again and again. A subclass says how, in `choose`."""
 
     standardise = False
-    needs_order = True  # If not, `choose` is given an empty `order`.
 
     def __init__(
         self, design: Design, min_split: int, min_leaf: int | None, max_depth: int
@@ -80,8 +79,7 @@ class Grower:
         """Grow the tree. Each predictor is sorted once, and the children inherit its order."""
         nodes: Nodes = {}
         marks = np.empty(len(self.y), bool)
-        to_sort = self.numeric if self.needs_order else self.numeric[:0]
-        waiting = [(1, np.arange(len(self.y)), np.argsort(to_sort, axis=1))]
+        waiting = [(1, np.arange(len(self.y)), np.argsort(self.numeric, axis=1))]
         while waiting:
             number, rows, order = waiting.pop()
             node = nodes[number] = self.leaf(rows)

@@ -65,12 +65,6 @@ class Numbers:
         """S for each level of a factor: levels by 1."""
         return np.bincount(codes, self.y[self.rows] - self._mean)[:, None] / self._scale
 
-    def tally(self, cells: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
-        """Each cell's number of rows, and its S. A line of `cells` lists those that a row is in."""
-        centred = ((self.y[self.rows] - self._mean) / self._scale).repeat(cells.shape[1])
-        cells = cells.ravel()
-        return np.bincount(cells, minlength=length), np.bincount(cells, centred, length)
-
     def cross_squares(self, centred: np.ndarray) -> np.ndarray:
         """The squared cross-product of the response with each line of `centred`."""
         return (centred @ (self.y[self.rows] - self._mean) / self._scale) ** 2
@@ -111,18 +105,6 @@ class Classes:
         cells = np.bincount(codes * width + self.y[self.rows], minlength=(codes.max() + 1) * width)
         table = cells.reshape(-1, width)
         return (table - table.sum(axis=1)[:, None] * self._shares) * np.sqrt(self._weights)
-
-    def tally(self, cells: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
-        """Each cell's number of rows, and its S: the classes at this node by cells."""
-        present = self._counts.nonzero()[0]
-        starts = length * present.searchsorted(self.y.take(self.rows))
-        cells = (cells + starts[:, None]).ravel()
-        table = np.bincount(cells, minlength=len(present) * length).astype(float)
-        table = table.reshape(-1, length)
-        sizes = table.sum(axis=0)
-        table -= self._shares.take(present)[:, None] * sizes
-        table *= np.sqrt(self._weights.take(present))[:, None]
-        return sizes, table
 
     def cross_squares(self, centred: np.ndarray) -> np.ndarray:
         """The squared cross-products with each line of `centred`, summed over the classes."""

@@ -1,6 +1,4 @@
 import itertools
-from functools import partial
-from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -9,7 +7,6 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import regbook as rb
-from regbook.models.trees.tallies import suits_tallies
 
 CASES = [
     *("bodyfat", "fires_numbers", "fires_classes", "fires_months", "iris"),
@@ -99,28 +96,6 @@ def test_units_and_row_order_change_nothing(model, seed, unit):
     np.testing.assert_allclose(model("y ~ .", other).fittedvalues.sort_index(), expected)
 
 
-def assert_same_by_sorting(formula, data, min_leaf):
-    grow = partial(rb.tree, formula, data, cp=0, min_split=2, min_leaf=min_leaf)
-    tallied = grow()
-    with patch("regbook.models.trees.cart.suits_tallies", return_value=False):
-        pd.testing.assert_frame_equal(grow().nodes, tallied.nodes)
-
-
-@given(SEEDS, st.sampled_from([0, 2, 4]), st.integers(1, 8))
-def test_tallying_and_sorting_grow_the_same_tree(seed, classes, min_leaf):
-    data = sample(seed, classes)[["b", "g", "a", "y"]].assign(a=lambda d: (2 * d.a).round(), c=1.5)
-    assert_same_by_sorting("y ~ .", data, min_leaf)
-    assert suits_tallies(data[["a", "b", "c"]].to_numpy().T, classes)
-
-
-@pytest.mark.parametrize("classes", [0, 4])
-def test_long_tallies_give_way_to_sorting_in_small_nodes(classes):
-    data = sample(0, classes, n=3000).assign(a=lambda d: (10 * d.a).round())
-    assert_same_by_sorting("y ~ .", data, min_leaf=5)
-    assert data.a.nunique() > 32
-    assert suits_tallies(data[["a", "b"]].to_numpy().T, classes)
-
-
 def test_a_tie_goes_to_the_earlier_predictor():
     data = sample(0).assign(twin=lambda d: -3 * d.a)
     assert set(rb.tree("y ~ twin + a", data).splits.predictor) == {"twin"}
@@ -128,7 +103,9 @@ def test_a_tie_goes_to_the_earlier_predictor():
 
 
 def test_rounding_does_not_break_the_ties_of_a_fully_grown_tree():
-    assert_same_by_sorting("lettr ~ .", rb.load("letters"), min_leaf=1)
+    letters, options = rb.load("letters"), {"cp": 0, "min_split": 2, "min_leaf": 1}
+    one, other = (rb.tree("lettr ~ .", rows, **options) for rows in (letters, letters[::-1]))
+    pd.testing.assert_frame_equal(one.nodes, other.nodes)
 
 
 def test_neighbouring_floats_are_parted():

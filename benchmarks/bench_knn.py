@@ -11,7 +11,6 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsRegressor, NearestNeighbors
 
 import regbook as rb
-from regbook.models.neighbours.smoothers import Estimator
 
 K = 50
 
@@ -91,20 +90,6 @@ def local_linear():
         return rb.knn("y ~ .", flights, K, smoother="linear").fittedvalues.to_numpy()
 
     return ours, {"lstsq for each point": loop}
-
-
-def local_linear_fits_alone():
-    """The same least-squares fits on one core, given the neighbours."""
-    flights = _jittered(_flights().head(100_000))
-    x, y = _standardised(flights), flights.y.to_numpy(copy=True)
-    near = _scipy(x, K)
-    blocks = np.array_split(np.arange(len(x)), 25)
-
-    def ours():
-        estimator = Estimator(x, y, "linear")
-        return np.concatenate([estimator.at_k(x[block], near[block]) for block in blocks])
-
-    return ours, {"lstsq for each point": partial(_least_squares_loop, x, y, near)}
 
 
 def _least_squares_loop(x, y, neighbours):

@@ -57,7 +57,6 @@ COMPARISONS = (
         knn_letters=("`knn`, 20,000 letters, 16 predictors", 1),
         choose_k=("`choose_k`, k up to 50, 20,000 rows", 30),
         local_linear=("Local-linear k-NN, 100,000 rows, with the search", 10),
-        local_linear_fits_alone=("Local-linear k-NN, given the neighbours", 10),
     )
     | _in("simulations", coverage_tables=("Tables 3.1 and 3.2, 1,000 repetitions", 15))
     | _in(

@@ -24,3 +24,13 @@ def require_choice(name: str, value: Any, choices: Collection[Any]) -> None:
     """Refuse a value that is not one of `choices`."""
     if value not in list(choices):
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
+
+
+def generator_from(seed: Any) -> Any:
+    """Return NumPy's random generator for a seed."""
+    from numpy.random import default_rng
+
+    try:
+        return default_rng(seed)
+    except (TypeError, ValueError):
+        raise ValueError(f"seed must be a whole number, 0 or more; got {seed!r}.") from None

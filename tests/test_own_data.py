@@ -251,3 +251,38 @@ def test_predict_keeps_a_row_for_each_row(name):
 def test_predicted_classes_compare_with_an_ordered_response(name):
     data = TABLE.assign(c=pd.qcut(TABLE.y, 3))
     assert (getattr(rb, name)("c ~ x + z", data).fittedvalues == data.c).mean() > 1 / 3
+
+
+TIED = TABLE.assign(x=(TABLE.x / 15).round(), z=(2 * TABLE.z).round())
+
+
+@pytest.mark.parametrize(
+    "name", [*(f"explore.{name}" for name in EXPLORERS), "choose_k", "choose_cp"]
+)
+def test_sorting_tied_rows_changes_no_number(name):
+    def numbers(data):
+        return sorted(re.findall(r"-?\d+\.?\d*", shown(name, data).text))
+
+    assert numbers(TIED.sort_values("y")) == numbers(TIED)
+
+
+@pytest.mark.parametrize("smoother", ["mean", "median", "variance", "linear", np.max])
+@settings(max_examples=5)
+@given(order=st.permutations(range(len(TABLE))), k=st.integers(2, 30), leave_one_out=st.booleans())
+def test_tied_neighbours_ignore_the_order_of_rows(smoother, order, k, leave_one_out):
+    options = {"k": k, "smoother": smoother, "leave_one_out": leave_one_out}
+    shuffled = TIED.loc[order].reset_index(drop=True)
+    one, other = (rb.knn("y ~ x + z", data, **options) for data in (TIED, shuffled))
+    np.testing.assert_allclose(other.fittedvalues, one.fittedvalues[order], rtol=1e-9)
+    for via_nearest in (False, True):
+        found = [fit.predict(TABLE, via_nearest=via_nearest) for fit in (one, other)]
+        np.testing.assert_allclose(*found, rtol=1e-9, atol=1e-9)
+
+
+@given(order=st.permutations(range(len(TABLE))), m=st.sampled_from([-9, 7]), distinct=st.booleans())
+def test_the_same_rows_are_named_in_any_order(order, m, distinct):
+    tables = TIED, TIED.loc[order]
+    one, other = (rb.typical_rows(data[["x", "z"]], m, 4, distinct=distinct) for data in tables)
+    assert one.equals(other)
+    one, other = (rb.knn("y ~ x + z", data, k=6).neighbours() for data in tables)
+    pd.testing.assert_frame_equal(one, other.sort_index())

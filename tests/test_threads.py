@@ -1,5 +1,11 @@
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+
+from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_info, threadpool_limits
 
+import regbook as rb
+from regbook.quiet import quietly
 from regbook.threads import one_blas_thread
 
 
@@ -12,3 +18,26 @@ def test_the_limit_holds_inside_and_is_lifted_after():
         before = threads()
         assert one_blas_thread()(threads)() <= {1}
         assert threads() == before
+
+
+def test_fits_in_threads_converge_and_leave_nothing_behind():
+    fat = rb.load("bodyfat").assign(twin=lambda d: d.abdomen + 1e-5 * d.age)
+
+    def fit(_):
+        return rb.elastic_net(
+            "siri ~ abdomen + twin + hip", fat, [1e-3, 1e-6], l1_ratio=0.999
+        ).params
+
+    alone, limits = fit(0), threadpool_info()
+    with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(4) as pool:
+        assert all(params.equals(alone) for params in pool.map(fit, range(40)))
+        assert ConvergenceWarning not in [entry[2] for entry in warnings.filters]
+    assert threadpool_info() == limits
+
+
+def test_only_the_quiet_thread_is_muted():
+    before = list(warnings.filters)
+    with quietly(), ThreadPoolExecutor(1) as pool:
+        warnings.warn("muted", stacklevel=1)
+        assert isinstance(pool.submit(warnings.warn, "heard").exception(), UserWarning)
+    assert warnings.filters == before

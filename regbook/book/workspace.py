@@ -1,5 +1,6 @@
 """A reader's working copies of the notebooks, kept up to date without losing an edit."""
 
+import errno
 import hashlib
 import json
 import os
@@ -18,6 +19,18 @@ def refresh(folder: Path, shipped: Path, solutions: bool = False) -> list[str]:
         raise ValueError(f"{shipped} holds regbook's originals. Name another folder to work in.")
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file. Name a folder to work in.")
+    try:
+        return _refresh(folder, shipped, solutions)
+    except OSError as error:
+        if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOSPC):
+            raise
+        raise OSError(
+            f"Your notebooks cannot be saved in {folder}: {error.strerror}. Name a folder that you "
+            f'can write to, as in: regbook lab "{Path.home() / "regbook-notebooks"}"'
+        ) from None
+
+
+def _refresh(folder: Path, shipped: Path, solutions: bool) -> list[str]:
     folder.mkdir(parents=True, exist_ok=True)
     names, record = _shipped_names(shipped, solutions), _read_record(folder)
     missing = sum(not (folder / name).exists() for name in names)

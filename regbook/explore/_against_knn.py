@@ -5,11 +5,13 @@ import numpy as np
 from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import whole
 from regbook.explore._engine import Explorer, Values
+from regbook.formula.row_order import design_by_value
 from regbook.models.assessment.plain_view import means, observed, plain_design
 from regbook.models.base.fit import Fit, dropped_note
 from regbook.models.inference.any_fit import as_fit
 from regbook.models.neighbours.distances import require_count
 from regbook.models.neighbours.knn import KnnFit
+from regbook.models.neighbours.neighbourhoods import Neighbourhoods
 from regbook.plot._diagnostics import GUIDE, draw_agreement
 from regbook.plot._style import BLUE, GREY, RED, draw_points, label_axes
 
@@ -32,8 +34,9 @@ def against_knn(fit: Fit, *, k: int | None = None, max_k: int | None = None) -> 
         raise ValueError(f"{fit.design.y.name!r} is the same in every row. Nothing can fit it.")
     max_k = min(200, fit.nobs // 2) if max_k is None else max_k
     require_count("max_k", max_k, fit.nobs, others=True)
-    shown = np.sort(np.random.default_rng(0).permutation(fit.nobs)[:_MOST_POINTS])
-    estimates, knn_r2 = _every_k(KnnFit(plain_design(fit), max_k, leave_one_out=True), shown)
+    rows = plain_design(fit)
+    shown = np.sort(np.random.default_rng(0).permutation(design_by_value(rows))[:_MOST_POINTS])
+    estimates, knn_r2 = _every_k(KnnFit(rows, max_k, leave_one_out=True), shown)
     model_r2 = float(_r_squared(_sums(y - y.mean(), fitted[:, None] - y.mean()), y)[0])
 
     figure, (left, right) = panels(2, width_ratios=[3, 2])
@@ -62,13 +65,13 @@ def _every_k(knn: KnnFit, shown: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     y, centre = knn.estimator.y, knn.estimator.y.mean()
     estimates = np.empty((len(shown), knn.k))
 
-    def record(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-        block = knn.estimator.at_every_k(knn.points[rows], others)
+    def record(near: Neighbourhoods) -> np.ndarray:
+        rows, block = near.rows, knn.estimator.at_every_k(near, knn.k)
         drawn = np.isin(rows, shown)
         estimates[shown.searchsorted(rows[drawn])] = block[drawn]
         return _sums(y[rows] - centre, block - centre)
 
-    sums = knn.search.over_rows(knn.k, record)
+    sums = knn.search.over_rows(knn.k, record, width=knn.k)
     return estimates, _r_squared(sums, y)
 
 

@@ -15,6 +15,7 @@ from regbook.explore._error_curves import ErrorCurves
 from regbook.explore._sampling import at_most
 from regbook.formula import Design, design
 from regbook.formula.limits import require_memory
+from regbook.formula.row_order import by_label
 from regbook.plot._partition import spans_plane
 from regbook.plot._regions import Plane
 from regbook.progress import progress
@@ -43,7 +44,8 @@ def forest(
     """
     require_whole("trees", trees, 1, require_whole("max_trees", max_trees, 2, 1000))
     require_whole("max_rows", max_rows, 10)
-    rows, note = at_most(design(formula, data, response="either"), max_rows)
+    rows = design(formula, data, response="either")
+    rows, note = at_most(rows, max_rows, by_label(rows.index))
     if len(rows) < 10 or rows.predictors.empty:
         raise ValueError(f"A forest needs a predictor and 10 rows; got {formula!r} on {len(rows)}.")
     plane = Plane(rows, cells=110) if rows.classes is not None and spans_plane(rows) else None
@@ -71,7 +73,10 @@ def forest(
 
 def _grow(rows: Design, count: int, seed: int) -> Iterator[tuple[Any, np.ndarray]]:
     """Yield each tree with its bootstrap sample. The batches share one stream of seeds."""
-    options = {"random_state": np.random.RandomState(seed), "n_jobs": -1 if len(rows) > 2000 else 1}
+    options = {
+        "random_state": np.random.RandomState(require_whole("seed", seed, 0, 2**32 - 1)),
+        "n_jobs": -1 if len(rows) > 2000 else 1,
+    }
     x, y = _standardised(rows, rows.predictors), _response(rows)
     for done in range(0, count, _BATCH):
         size = min(_BATCH, count - done)

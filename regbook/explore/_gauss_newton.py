@@ -14,6 +14,8 @@ from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import choice, real, whole
 from regbook.explore._engine import Explorer, Values
 from regbook.formula import Design
+from regbook.formula.row_order import by_label
+from regbook.formula.rows import already_read
 from regbook.models.base.fit import dropped_note
 from regbook.models.base.least_squares import solve, triangle
 from regbook.models.regression.curves import Curve
@@ -104,7 +106,7 @@ def _few_rows(rows: Design) -> tuple[Design, str]:
         return rows, dropped_note(rows)
     chosen = np.random.default_rng(0).choice(len(rows), _MOST_ROWS, replace=False)
     note = f"Uses a random {_MOST_ROWS} of {dropped_note(rows) or f'{len(rows):,} rows'}"
-    return rows.take(np.sort(chosen)), note
+    return rows.take(by_label(rows.index)[np.sort(chosen)]), note
 
 
 def _limits(best: NonlinearFit, ranges: Mapping[str, tuple[float, float]]) -> np.ndarray:
@@ -129,7 +131,7 @@ def _draw_data(ax: Axes, curve: Curve, rows: Design) -> Callable[[np.ndarray], A
     x, y = rows.variables.iloc[:, 0], rows.y
     if len(curve.columns) == 1 and x.dtype == float:
         across = np.linspace(x.min(), x.max(), 150)
-        places, style = rows.encode({x.name: across}), "-"
+        places, style = rows.encode(already_read({x.name: across})), "-"
     else:
         across, places, style = x, rows, "+"
     draw_points(ax, x, y)

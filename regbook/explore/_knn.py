@@ -9,6 +9,7 @@ from regbook.explore._controls import whole
 from regbook.explore._engine import Explorer, Values
 from regbook.explore._error_curves import ErrorCurves
 from regbook.formula import Design, design
+from regbook.formula.rows import already_read
 from regbook.formula.table import Table
 from regbook.models.base.fit import dropped_note
 from regbook.models.neighbours.choose_k import ChoiceOfK
@@ -77,7 +78,7 @@ def _path_through_data(rows: Design) -> tuple[pd.Series, pd.DataFrame]:
         name: column.quantile(interpolation="lower") if column.dtype == float else column.mode()[0]
         for name, column in columns.items()
     }
-    return x, pd.DataFrame(typical | {x.name: np.linspace(x.min(), x.max(), 300)})
+    return x, already_read(typical | {x.name: np.linspace(x.min(), x.max(), 300)})
 
 
 def _draw_data(ax: Axes, rows: Design, x: pd.Series) -> dict[int, str]:
@@ -93,5 +94,5 @@ def _draw_data(ax: Axes, rows: Design, x: pd.Series) -> dict[int, str]:
         label_axes(ax, x.name, probability_of(y.name, rows.classes[1]))
         return {1: ""}
     label_axes(ax, x.name, f"probability of each {y.name}")
-    commonest = sorted(y.cat.codes.value_counts().index[: len(PALETTE)])
+    commonest = sorted(np.argsort(-np.bincount(y.cat.codes), kind="stable")[: len(PALETTE)])
     return {code: literal(rows.classes[code]) for code in commonest}

@@ -1,5 +1,7 @@
 """The local mean against the local line."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -9,7 +11,9 @@ from regbook.explore._controls import whole
 from regbook.explore._engine import Explorer, Values
 from regbook.explore._sampling import at_most
 from regbook.formula import design
+from regbook.formula.row_order import design_by_value
 from regbook.models.neighbours.knn import KnnFit
+from regbook.models.neighbours.neighbourhoods import Neighbourhoods
 from regbook.plot._style import BLUE, GREY, RED, draw_points, label_axes
 
 __all__ = ["local_linear"]
@@ -33,7 +37,8 @@ def local_linear(
     slider starts at `k` (100) and ends at `max_k` (400), where there are rows enough. Of more than
     `max_rows` rows a random sample is used, and k counts neighbours within it.
     """
-    rows, note = at_most(design(formula, data), require_whole("max_rows", max_rows, 5))
+    rows = design(formula, data)
+    rows, note = at_most(rows, require_whole("max_rows", max_rows, 5), design_by_value(rows))
     x, y = rows.only_predictor("A local line"), rows.y.to_numpy()
     if len(rows) < 5 or x.nunique() < 2:
         raise ValueError(f"A local line needs 5 rows or more, over which {x.name!r} varies.")
@@ -41,16 +46,14 @@ def local_linear(
     max_k = require_whole("max_k", min(400, most) if max_k is None else max_k, _LEAST_K + 1, most)
     k = require_whole("k", min(100, max_k // 2 + 1) if k is None else k, _LEAST_K, max_k)
     fit = KnnFit(rows, max_k, scale=False)
-    values, grid = fit.points[:, 0], np.linspace(fit.points.min(), fit.points.max(), 300)
+    grid = np.linspace(fit.points.min(), fit.points.max(), 300)
+    estimates = partial(_means_and_lines, fit)
 
-    def estimates(at: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
-        return _means_and_lines(at.ravel(), values[neighbours], y[neighbours])
+    def squared_errors(near: Neighbourhoods) -> np.ndarray:
+        return np.sum((estimates(near) - y[near.rows, None, None]) ** 2, axis=0)
 
-    def squared_errors(own: np.ndarray, others: np.ndarray) -> np.ndarray:
-        return np.sum((estimates(values[own], others) - y[own, None, None]) ** 2, axis=0)
-
-    curves = fit.search.at_points(grid[:, None], max_k, estimates)
-    totals = fit.search.over_rows(max_k, squared_errors)
+    curves = fit.search.at_points(grid[:, None], max_k, estimates, width=4 * max_k)
+    totals = fit.search.over_rows(max_k, squared_errors, width=4 * max_k)
     errors = pd.DataFrame(totals.T / len(y), range(1, max_k + 1), list(_COLOURS)).loc[_LEAST_K:]
 
     figure, (left, right) = panels(2, width_ratios=[5, 4])
@@ -76,16 +79,25 @@ def local_linear(
     return Explorer(figure, update, note=note, k=whole("k", _LEAST_K, max_k, k))
 
 
-def _means_and_lines(at: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+def _means_and_lines(fit: KnnFit, near: Neighbourhoods) -> np.ndarray:
     """Both estimates from the first 1, 2, ... neighbours, by running sums: queries by 2 by k."""
+    distinct, responses = near.distinct, fit.estimator.responses
+    own = None if near.rows is None else responses.at_rows[near.rows]
+    nothing = None if own is None else 0 * own
 
-    def running_mean(values: np.ndarray) -> np.ndarray:
-        return values.cumsum(axis=1) / np.arange(1, values.shape[1] + 1)
+    def running_mean(at: np.ndarray, own: np.ndarray | None = nothing) -> np.ndarray:
+        return near.running_sums(at, own, fit.k, itself=False) / np.arange(1, fit.k + 1)
 
-    # Measuring from the nearest neighbour keeps the sums small, and exactly 0 among ties.
-    dx, dy = x - x[:, :1], y - y[:, :1]
-    x_mean, y_mean = running_mean(dx), running_mean(dy)
-    variance = running_mean(dx**2) - x_mean**2
-    slope = (running_mean(dx * dy) - x_mean * y_mean) / np.where(variance > 0, variance, np.inf)
-    means = y[:, :1] + y_mean
-    return np.stack([means, means + slope * (at[:, None] - x[:, :1] - x_mean)], axis=1)
+    # Measuring from the query keeps the sums small, and makes a row's own dx exactly 0.
+    dx = distinct.points[near.points, 0] - near.queries
+    copies, y = distinct.copies[near.points], responses.at_points[near.points]
+    x_mean, y_mean, squares = (
+        running_mean(copies * dx),
+        running_mean(y, own),
+        running_mean(copies * dx**2),
+    )
+    variance = squares - x_mean**2
+    slope = (running_mean(dx * y) - x_mean * y_mean) / np.where(
+        variance > 1e-12 * squares, variance, np.inf
+    )
+    return np.stack([y_mean, y_mean - slope * x_mean], axis=1)

@@ -10,6 +10,7 @@ from regbook.explore._controls import choice, stepped
 from regbook.explore._engine import Explorer, Values
 from regbook.formula import Design, design
 from regbook.formula.limits import require_memory
+from regbook.formula.row_order import by_label
 from regbook.models.base.fit import dropped_note
 from regbook.models.shrinkage.lasso import LassoPath
 from regbook.models.trees.cart import PrunedTree, fit_tree
@@ -42,7 +43,7 @@ def noise(
     most = max(min(_COUNTS[-1], _CELLS // len(rows)), 1) if max_noise is None else max_noise
     require_memory(64 * len(rows) * require_whole("max_noise", most), "This noise", "Add less.")
     counts = [count for count in _COUNTS if count < most] + [most]
-    padded = _with_noise(rows, most, require_whole("seed", seed, 0))
+    padded = _with_noise(rows.take(by_label(rows.index)), most, require_whole("seed", seed, 0))
     entries, trees = {}, {}
     for count in progress(counts, label="noise columns"):
         some = padded.with_terms(f"x{j}" for j in range(len(real) + count))

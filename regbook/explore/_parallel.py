@@ -7,6 +7,7 @@ from regbook.arguments import require_whole
 from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import choice, whole
 from regbook.explore._engine import Explorer, Values
+from regbook.formula.row_order import by_value
 from regbook.formula.table import as_frame
 from regbook.models.base.fit import rows_note
 from regbook.models.neighbours.typical_rows import Density, measurements
@@ -51,7 +52,7 @@ def parallel_coordinates(
     most = min(_MOST_LINES, count, max(_MOST_SEGMENTS // columns.shape[1], 10))
 
     figure, ax = panels()
-    sample = np.random.default_rng(0).permutation(count)[:_BACKGROUND_LINES]
+    sample = np.random.default_rng(0).permutation(by_value(columns))[:_BACKGROUND_LINES]
     draw_lines(ax, heights[sample], len(sample), color="0.7")
     lines = draw_lines(ax, heights[:1], 1, linewidth=1.4, animated=True)
     draw_axes(ax, columns.columns)

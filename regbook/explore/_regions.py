@@ -10,14 +10,16 @@ from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import choice, whole
 from regbook.explore._engine import Explorer, Values
 from regbook.formula import Design, Rows, design
+from regbook.formula.row_order import design_by_value
 from regbook.models.assessment.folds import each_fold, numbered
+from regbook.models.base.classifier import winners
 from regbook.models.base.fit import dropped_note
 from regbook.models.classification.all_vs_all import AllVsAllFit
 from regbook.models.classification.lda import DiscriminantFit
 from regbook.models.classification.multinomial import MultinomialFit
 from regbook.models.classification.one_vs_all import OneVsAllFit
-from regbook.models.neighbours.distances import as_points
 from regbook.models.neighbours.knn import KnnFit
+from regbook.models.neighbours.neighbourhoods import Neighbourhoods
 from regbook.plot._regions import Plane
 from regbook.plot._style import GREY, label_axes
 
@@ -89,7 +91,8 @@ def _deal(rows: Design) -> np.ndarray:
             f"The class {counts.index.tolist()[-1]!r} has one row, which is too few to "
             "cross-validate. Drop the class, or merge it with another."
         )
-    order = np.lexsort([np.random.default_rng(0).random(len(rows)), rows.y.cat.codes])
+    order = np.random.default_rng(0).permutation(design_by_value(rows))
+    order = order[rows.y.cat.codes.to_numpy()[order].argsort(kind="stable")]
     return np.argsort(order) % _FOLDS
 
 
@@ -99,14 +102,11 @@ def _guesses(training: Design, targets: list[Rows], max_k: int) -> list[pd.DataF
     fits = [model(training) for model in _LINEAR.values()]
     columns = [(_KNN, k) for k in range(1, max_k + 1)] + [(name, 0) for name in _LINEAR]
 
-    def vote(_: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
-        return knn.estimator.winners_at_every_k(neighbours).astype(np.int16)
+    def vote(near: Neighbourhoods, most: int, itself: bool) -> np.ndarray:
+        return winners(knn.estimator.at_every_k(near, most, itself)).astype(np.int16)
 
     def table(rows: Rows) -> pd.DataFrame:
-        if rows is training:
-            votes = knn.search.at_rows(max_k, vote)
-        else:
-            votes = knn.search.at_points(as_points(rows.predictors, knn.units), max_k, vote)
+        votes = knn._summarise(rows, vote, max_k * knn.estimator.classes)
         codes = np.column_stack([votes, *(fit._predict(rows).codes for fit in fits)])
         return pd.DataFrame(codes, columns=pd.MultiIndex.from_tuples(columns))
 

@@ -1,4 +1,4 @@
-"""Keeping an explorer quick to start, by working on a sample of many rows."""
+"""The rows that an explorer works on: a sample of many, in an order of their own."""
 
 import numpy as np
 
@@ -6,10 +6,10 @@ from regbook.formula import Design
 from regbook.models.base.fit import dropped_note
 
 
-def at_most(rows: Design, most: int) -> tuple[Design, str]:
-    """Keep a random `most` of the rows if there are more, with a note on what was left out."""
+def at_most(rows: Design, most: int, order: np.ndarray) -> tuple[Design, str]:
+    """Put the rows in `order`, and keep a random `most`. Add a note on what was left out."""
+    kept = rows.take(order[np.sort(np.random.default_rng(0).permutation(len(rows))[:most])])
     if len(rows) <= most:
-        return rows, dropped_note(rows)
-    kept = rows.take(np.sort(np.random.default_rng(0).permutation(len(rows))[:most]))
+        return kept, dropped_note(rows)
     note = f"A random {most:,} of {len(rows):,} rows are used; max_rows sets how many."
     return kept, f"{note} {dropped_note(rows)}".strip()

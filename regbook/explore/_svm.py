@@ -14,6 +14,7 @@ from regbook.explore._controls import stepped
 from regbook.explore._engine import Explorer, Values
 from regbook.explore._sampling import at_most
 from regbook.formula import Design, design
+from regbook.formula.row_order import by_label
 from regbook.plot._partition import spans_plane
 from regbook.plot._regions import Plane
 from regbook.plot._style import RED, label_axes
@@ -74,7 +75,7 @@ def svm(
 
 def _sample(rows: Design, most: int) -> tuple[Design, str]:
     """Shuffle the rows and keep at most `most`, with a note that says what was left out."""
-    kept, note = at_most(rows, require_whole("max_rows", most, 20, 5000))
+    kept, note = at_most(rows, require_whole("max_rows", most, 20, 5000), by_label(rows.index))
     kept = kept.take(np.random.default_rng(0).permutation(len(kept)))
     if not spans_plane(kept):
         raise ValueError(

@@ -12,5 +12,13 @@ class Chunk(pd.DataFrame):
     and what `scale` and its like learnt from it.
     """
 
-    _metadata = ["coding"]  # noqa: RUF012
+    _metadata = ["coding", "only_predicts"]  # noqa: RUF012
     coding: Coding
+    only_predicts: bool
+
+
+def chunk_of(rows: pd.DataFrame, coding: Coding, *, only_predicts: bool = False) -> Chunk:
+    """Mark some rows as a chunk. `only_predicts` is as in `Design`."""
+    chunk = Chunk(rows)
+    chunk.coding, chunk.only_predicts = coding, only_predicts
+    return chunk

@@ -29,6 +29,7 @@ class Coding:
     `levels` has each factor's levels, `widths` the number of columns of each `poly`, `text` the
     columns of the data that held text, and `memory` the state of `scale` and its like. `compared`
     has the levels, and any order, of each factor that stands in a comparison such as `g == "a"`.
+    `times` says which columns held "dates" or "durations".
     """
 
     formula: Formula
@@ -37,6 +38,7 @@ class Coding:
     text: frozenset[str]
     memory: dict[str, State]
     compared: Mapping[str, pd.CategoricalDtype] = field(default_factory=dict)
+    times: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def parts(self) -> dict[Term, list[range]]:
@@ -50,7 +52,7 @@ class Coding:
                     rest = set(term) - {variable}
                     spanned = not rest or any(rest.issubset(earlier) for earlier in parts)
                     ranges.append(range(spanned and has_constant, len(self.levels[variable])))
-                    has_constant = has_constant or spanned
+                    has_constant = True  # Only the first factor makes up for no intercept.
                 else:
                     ranges.append(range(self.widths.get(variable, 1)))
             parts[term] = ranges

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
@@ -15,7 +16,8 @@ _ALSO_WORDS = ("NA", "Na", "Nan")  # North America, sodium and a name.
 _NUMBER = re.compile(
     r"[-+−(<>$€£¥'=\" ]*[.,]?\d[\d.,'’\s]*(e[-+]?\d+)?[-%)$€£¥\" ]*", re.IGNORECASE
 )
-_MEASURE = re.compile(r"[-+]?[\d.,]+ ?[^\d\s]{1,5}|[A-Z]{3} [\d.,]+")
+_AROUND_A_NUMBER = re.compile(r"(?P<before>\D*?)(?P<number>[-+]?\.?\d+(?:[.,]\d+)*)(?P<after>.*)")
+_ORDINAL = re.compile(r"(st|nd|rd|th)\b", re.IGNORECASE)
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
     rf"(\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|\d\d?[- ]{_MONTH}[-, ]+\d+|{_MONTH} \d\d?,? \d+)"
@@ -47,19 +49,21 @@ def refuse_new_spellings(name: str, new: pd.Index, fitted: pd.Index) -> None:
             )
 
 
-def refuse_two_spellings(column: pd.Series, factor: pd.Categorical) -> None:
-    """Refuse levels that differ only in stray characters or, outside a category, in case."""
-    keep_case = isinstance(column.dtype, pd.CategoricalDtype)
+def refuse_two_spellings(column: pd.Series, factor: pd.Categorical, declared: bool = False) -> None:
+    """Refuse levels that differ only in stray characters or, unless `declared`, in case."""
+    keep_case = declared or isinstance(column.dtype, pd.CategoricalDtype)
     spellings: dict[str, object] = {}
     for level in factor.categories:
         plain = _plain(level)
         first = spellings.setdefault(plain if keep_case else plain.casefold(), level)
         if first != level and first in factor and level in factor:
             name = f"data[{column.name!r}]"
+            in_case = plain != _plain(first)
+            other = f"write factor({quote(column.name)})" if in_case else "rename one"
             raise ValueError(
                 f"Column {column.name!r} has both {first!r} and {level!r}. If they are one level, "
                 f"spell them alike: {name} = {name}.replace({level!r}, {first!r}). If they are "
-                "two, give them clearly different names; a category column may differ in case."
+                f"two, {other}."
             )
 
 
@@ -75,7 +79,7 @@ def refuse_misread_text(name: str, factor: pd.Categorical) -> None:
             f"Column {name!r} holds dates as text, such as {next(iter(counts))!r}. Leave it out, "
             f"or convert it with pd.to_datetime(data[{name!r}], format=...). {or_factor}"
         )
-    with_units = len(counts) >= _ENOUGH_ROWS and _mostly(_MEASURE.fullmatch, counts)
+    with_units = len(counts) >= _ENOUGH_ROWS and _are_measurements(counts)
     bands = all(text[0] in "<>" for text in counts if _NUMBER.fullmatch(text))  # "<30", ">=30"
     numbers = with_units or (not bands and _mostly(_NUMBER.fullmatch, counts))
     if any(numbers or not _is_level(mark, factor.categories) for mark in marks):
@@ -87,6 +91,35 @@ def refuse_misread_text(name: str, factor: pd.Categorical) -> None:
         raise ValueError(
             f"Column {name!r} holds numbers as text{_why_text(name, list(counts))}. {or_factor}"
         )
+
+
+def _are_measurements(counts: dict[str, int]) -> bool:
+    """Tell numbers with units, such as "12 mmol/L" and "US$12", from labels, such as "Site 12".
+
+    A unit follows its number, and the same few recur. Words before a number make a label, unless
+    they hold a sign for money, or the numbers have decimals or neither repeat nor count off.
+    """
+    found = [match for text in counts if (match := _AROUND_A_NUMBER.fullmatch(text))]
+    found = [match for match in found if not _ORDINAL.match(match["after"])]
+    tails = Counter(match["after"].strip() for match in found if not match["before"].strip("<>~≈ "))
+    del tails[""]
+    plain = [tail for tail in tails if not re.search(r"\d", tail)]
+    recurring = 3 * len(plain) <= sum(tails[tail] for tail in plain)
+    with_units = max([*tails.values(), sum(tails[tail] for tail in plain) if recurring else 0])
+    led = [match for match in found if match["before"].strip("<>~≈ ")]
+    if 2 * len(led) <= len(counts):
+        return 2 * with_units > len(counts)
+    prefix, count = Counter(match["before"].strip() for match in led).most_common(1)[0]
+    numbers = [match["number"] for match in led]
+    if any(unicodedata.category(sign) == "Sc" for sign in prefix):
+        return True
+    if 2 * count <= len(counts):
+        return False
+    if not all(number.lstrip("-").isdigit() for number in numbers):
+        return True
+    counts_off = np.ptp([abs(float(number)) for number in numbers]) < 2 * len(numbers)
+    is_a_currency_code = re.fullmatch(r"[A-Z]{3} ", led[0]["before"]) is not None
+    return not counts_off and (is_a_currency_code or 5 * len(counts) > 3 * sum(counts.values()))
 
 
 def _is_level(mark: str, levels: pd.Index) -> bool:
@@ -109,16 +142,23 @@ def _why_text(name: str, texts: list[str]) -> str:
             'decimal="," or thousands=","'
         )
     return (
-        f", because of entries such as {odd!r}. Remove signs and units from the numbers, "
-        "and name any mark for a missing value in pd.read_csv(path, na_values=...)"
+        f", because of entries such as {odd!r}. Remove signs and units from the numbers, as with "
+        f"data[{name!r}] = data[{name!r}].str.extract(r'(-?\\d*\\.?\\d+)')[0].astype(float) if all "
+        "have one unit and no commas, and name any mark for a missing value in "
+        "pd.read_csv(path, na_values=...)"
     )
+
+
+def is_id_name(name: str) -> bool:
+    """Tell whether a column is named as an id would be."""
+    return _ID_NAME.fullmatch(name) is not None
 
 
 def refuse_identifier(name: str, value: Value, is_date: bool) -> None:
     """Refuse a column that `.` swept in, if it names or dates the rows and measures nothing."""
     if is_date:
         reason = "holds dates"
-    elif _ID_NAME.fullmatch(name) or _tells_rows_apart(value):
+    elif is_id_name(name) or _tells_rows_apart(value):
         reason = "looks like a row number or an id"
     else:
         return

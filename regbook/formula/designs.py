@@ -26,7 +26,9 @@ class Design(Rows):
 
     `y` is float, or categorical for a classifier. `classes` lists the response's classes, if any.
     `weight_name` is the column that held the weights, if they were given by name. `companion`
-    holds the same rows' groups or instruments, for a model that has them.
+    holds the same rows' groups or instruments, for a model that has them. `is_part` marks some of a
+    larger table's rows, in which a column may be constant by chance. With `only_predicts`, nothing
+    will be read from the fit but its predictions.
     """
 
     data: pd.DataFrame
@@ -36,11 +38,26 @@ class Design(Rows):
     weight_name: str | None = None
     kind: ResponseKind | None = None
     companion: "Design | None" = None
+    is_part: bool = False
+    only_predicts: bool = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle keeps only the columns that the model uses."""
+        in_use = [self.formula.response, *self.formula.predictors, *self.formula.offsets]
+        names = {self.weight_name, *(name for v in in_use if v for name in v.columns)}
+        data = self.data.loc[:, [str(name) in names for name in self.data.columns]]
+        return vars(self) | {"data": pd.DataFrame(data)}
 
     @property
     def formula(self) -> Formula:
         """The parsed formula; `formula.text` is as the user wrote it."""
         return self.coding.formula
+
+    @property
+    def response(self) -> Expression:
+        """The left side of the formula."""
+        assert self.formula.response is not None
+        return self.formula.response
 
     @property
     def term_columns(self) -> dict[str, list[str]]:
@@ -61,6 +78,7 @@ class Design(Rows):
             data=self.data.iloc[np.flatnonzero(self.complete)[positions]],
             y=self.y.iloc[positions],
             weights=None if self.weights is None else self.weights[positions],
+            is_part=True,
             companion=None if self.companion is None else self.companion.take(positions),
         )
 
@@ -81,7 +99,8 @@ class Design(Rows):
 
     def written_as(self, text: str, ending: str = "") -> Self:
         """Return the same design, under the text that the reader wrote."""
-        return self._under(replace(self.formula, text=text, ending=ending))
+        formula = replace(self.formula, text=text, ending=ending)
+        return replace(self, coding=replace(self.coding, formula=formula))
 
     def with_terms(self, labels: Iterable[str]) -> Self:
         """Return the same rows under a formula that keeps only the terms named."""
@@ -92,10 +111,12 @@ class Design(Rows):
         left = old.response.text if old.response else ""
         constant = "" if old.intercept else " - 1"
         text = f"{left} ~ {right}{constant}{old.ending}"
-        return self._under(replace(old, text=text, terms=terms))
-
-    def _under(self, formula: Formula) -> Self:
-        return replace(self, coding=replace(self.coding, formula=formula))
+        formula = replace(old, text=text, terms=terms)
+        values = {v: self.values[v] for v in (*formula.predictors, *formula.offsets)}
+        levels = {v: levels for v, levels in self.coding.levels.items() if v in values}
+        return replace(
+            self, values=values, coding=replace(self.coding, formula=formula, levels=levels)
+        )
 
 
 def design(
@@ -136,7 +157,7 @@ def design(
 
     y, classes = pd.Series(np.nan, index), None
     if parsed.response and response:
-        coded, classes = code_response(parsed.response.label, values[parsed.response], response)
+        coded, classes = code_response(parsed.response, values[parsed.response], response)
         y = pd.Series(coded, index, name=parsed.response.label)
     values = {v: _as_predictor(v, values[v], whole) for v in (*parsed.predictors, *parsed.offsets)}
     coding = Coding(
@@ -146,6 +167,7 @@ def design(
         frozenset(name for name, value in columns.items() if isinstance(value, pd.Categorical)),
         memory,
         _compared(values, columns),
+        {name: unit for name in columns if (unit := table.unit_of_time(name))},
     )
     snapshot = table.frame.copy(deep=False)
     return Design(
@@ -159,6 +181,8 @@ def design(
         weights,
         weight_name,
         response,
+        is_part=isinstance(data, Chunk),
+        only_predicts=isinstance(data, Chunk) and data.only_predicts,
     )
 
 
@@ -199,12 +223,13 @@ def read_columns(table: Table, formula: Formula, *, check: bool = True) -> dict[
     in_use = [*outcome, *formula.predictors, *formula.offsets]
     used = list(dict.fromkeys(name for variable in in_use for name in variable.columns))
     table.refuse_misreading(used)
+    table.refuse_total_row({name: columns[name] for name in used})
     declared = {name for variable in in_use for name in variable.factor_columns}
     for name in used:
         if isinstance(columns[name], pd.Categorical):
             if name not in declared and table.dtypes[name] != "category":
                 damage.refuse_misread_text(name, columns[name])
-            damage.refuse_two_spellings(table[name], columns[name])
+            damage.refuse_two_spellings(table[name], columns[name], name in declared)
     for variable in formula.swept:
         name = variable.label
         damage.refuse_identifier(name, columns[name], table.is_date(name))

@@ -1,8 +1,9 @@
 """One variable of a formula, such as `Age`, `log(Age)` or `I(Age^2)`, and its evaluation."""
 
 import ast
+import inspect
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 from typing import Any, Self
@@ -110,7 +111,7 @@ class Expression:
             with np.errstate(all="ignore"):
                 return _evaluate(self.tree, columns, memory)
         except (TypeError, ValueError, OverflowError) as error:
-            raise ValueError(f"Cannot compute {self.label!r}: {error}") from None
+            raise ValueError(f"Cannot compute {self.label!r}: {str(error).rstrip('.')}.") from None
 
     def refuse_unknown_levels(self, columns: Mapping[str, Value], memory: dict[str, State]) -> None:
         """Refuse `g == "a"` if g has no such level, since it would be false in every row."""
@@ -125,6 +126,14 @@ class Expression:
                             f"{self.label!r} compares with {level!r}, which is not a level. Use "
                             f"one of: {listed(factor.categories)}."
                         )
+
+
+def learning_calls(node: ast.AST) -> Iterator[ast.Call]:
+    """Yield the calls of `scale` and its like, inner ones first. `ast.dump` is a call's key."""
+    for child in ast.iter_child_nodes(node):
+        yield from learning_calls(child)
+    if isinstance(node, ast.Call) and getattr(node.func, "id", "") in LEARNING_FUNCTIONS:
+        yield node
 
 
 def _regroup(node: ast.BinOp) -> None:
@@ -185,10 +194,25 @@ def _evaluate(node: ast.expr, columns: Mapping[str, Value], memory: dict[str, St
             named = {str(keyword.arg): value(keyword.value) for keyword in keywords}
             if name in LEARNING_FUNCTIONS:
                 state = memory.setdefault(ast.dump(node), {})
-                return LEARNING_FUNCTIONS[name](state, *given, **named)
+                return _call(name, partial(LEARNING_FUNCTIONS[name], state), given, named)
             if name in FUNCTIONS:
-                return FUNCTIONS[name](*given, **named)
+                return _call(name, FUNCTIONS[name], given, named)
     raise TypeError("a formula does not know this syntax; compute it as a column of the data")
+
+
+def _call(name: str, function: Callable[..., Value], given: list, named: dict) -> Value:
+    try:
+        return function(*given, **named)
+    except TypeError as error:
+        if error.__traceback__ and error.__traceback__.tb_next:  # It came from inside the function.
+            raise
+    raise wrong_arguments(name, function)
+
+
+def wrong_arguments(name: str, function: Callable[..., Value]) -> TypeError:
+    """The error for a call that does not suit a formula's function."""
+    expected = ", ".join(p for p in inspect.signature(function).parameters if p != "state")
+    return TypeError(f"write it as {name}({expected}), a column at a time")
 
 
 def _compare(compare: Callable[..., Any], left: Value, right: Value) -> Value:

@@ -1,7 +1,7 @@
 """The R functions that a formula may call."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -24,16 +24,35 @@ def _log(x: Value, base: float = np.e) -> Value:
 
 def _ifelse(test: Value, yes: Value, no: Value) -> Value:
     chosen = as_number(as_logical(test))
-    return np.where(np.isnan(chosen), np.nan, np.where(chosen, as_number(yes), as_number(no)))
+    numbers = np.where(np.isnan(chosen), np.nan, np.where(chosen, as_number(yes), as_number(no)))
+    both_logical = all(isinstance(side, bool | pd.arrays.BooleanArray) for side in (yes, no))
+    return as_logical(numbers) if both_logical else numbers
+
+
+def _extreme(choose: np.ufunc, first: Value, *others: Value) -> Value:
+    return reduce(choose, map(as_number, others), as_number(first))
 
 
 def _relevel(state: State, x: Value, ref: object) -> pd.Categorical:
     factor = as_factor(x)
-    first = [level for level in factor.categories if ref in (level, str(level))]
-    if not state and not first:
+    if not state:
+        state["ref"] = _baseline(factor.categories.tolist(), ref)
+    return factor.set_categories(sorted(factor.categories, key=lambda level: level != state["ref"]))
+
+
+def _baseline(levels: list[Any], ref: Any) -> Any:
+    """In R a number is a place among the levels. A reader may mean the level of that name."""
+    named = [level for level in levels if ref in (level, str(level))]
+    is_place = isinstance(ref, float) and ref in range(1, len(levels) + 1)
+    placed = [levels[int(ref) - 1]] if is_place else []
+    if named and placed and named != placed:
+        raise ValueError(
+            f"ref = {ref:g} could be the level {named[0]}, or as in R level number {ref:g}, which "
+            f"is {placed[0]}. Write ref = '{named[0]}' or ref = '{placed[0]}'"
+        )
+    if not named and not placed:
         raise ValueError(f"'{ref}' is not one of its levels")
-    state["ref"] = ref
-    return factor.set_categories(sorted(factor.categories, key=lambda level: level not in first))
+    return (named or placed)[0]
 
 
 def _statistic(compute: Callable[[np.ndarray], float], state: State, x: Value) -> float:
@@ -83,8 +102,8 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "ifelse": _ifelse,
     "log": _log,
     "offset": as_number,
-    "pmax": lambda x, y: np.maximum(as_number(x), as_number(y)),
-    "pmin": lambda x, y: np.minimum(as_number(x), as_number(y)),
+    "pmax": partial(_extreme, np.maximum),
+    "pmin": partial(_extreme, np.minimum),
 }
 
 # These depend on the whole column. They note what they learn from the fitted data in `state`, and

@@ -3,7 +3,9 @@
 from itertools import dropwhile
 from typing import Any
 
+from regbook.formula.damage import refuse_two_spellings
 from regbook.formula.designs import Design, with_companion
+from regbook.formula.table import Table
 from regbook.formula.tokens import Token, quote, tokenize
 
 _ONE_INTERCEPT = 'Add one random intercept, as in "y ~ x + (1 | group)"'
@@ -48,6 +50,8 @@ def with_groups(formula: str, data: Any) -> Design:
     for first, last, text in sorted(edits, reverse=True):
         fixed = fixed[:first] + text + fixed[last:]
     rows = with_companion(fixed, f"~ factor({quote(group)})", data)
+    if not rows.is_part:
+        refuse_two_spellings(Table(data)[group], rows.companion.variables.iloc[:, 0].array)
     return rows.written_as(formula, f" + (1 | {quote(group)})")
 
 

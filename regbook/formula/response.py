@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from regbook.formula.expressions import Expression
 from regbook.formula.values import Value, as_factor, as_number, without_unused_levels
 from regbook.text import some_of
 
@@ -13,12 +14,15 @@ ResponseKind = Literal["number", "binary", "classes", "either"]
 MAX_CLASSES = 1000
 
 
-def code_response(label: str, value: Value, kind: ResponseKind) -> tuple[Value, pd.Index | None]:
+def code_response(
+    response: Expression, value: Value, kind: ResponseKind
+) -> tuple[Value, pd.Index | None]:
     """Return the response's values, and its classes if it has any.
 
     A "binary" response is coded 1 for its second class, as in R. "either" leaves numbers as
     numbers and takes text and logicals as classes.
     """
+    label = response.label
     if value.ndim != 1:
         raise ValueError(f"The response {label!r} must be a single column.")
     is_number = isinstance(value, np.ndarray)
@@ -41,7 +45,7 @@ def code_response(label: str, value: Value, kind: ResponseKind) -> tuple[Value, 
             shown = some_of(map(repr, classes[:6].tolist()), 5)
             raise ValueError(
                 f"The response {label!r} must be 0 and 1, or two classes; it has {shown}. "
-                f'Say what counts as 1, as in "{label} == {classes.tolist()[-1]!r} ~ ...".'
+                f'Say what counts as 1, as in "{response.text} == {classes.tolist()[-1]!r} ~ ...".'
             )
         return factor.codes.astype(float), classes
     if len(classes) > MAX_CLASSES or (is_number and classes.dtype.kind == "f"):

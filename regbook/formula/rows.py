@@ -75,6 +75,28 @@ class Rows:
         """The sum of the formula's `offset()` terms, or 0 if it has none."""
         return sum(self.values[variable] for variable in self.coding.formula.offsets)
 
+    def alike(self, results: np.ndarray) -> np.ndarray:
+        """Give identical rows identical results. A matrix product can round them differently."""
+        if (originals := self._originals) is None:
+            return results
+        close = np.isclose(results, results[originals], 0, 1e-7 * abs(results).max())
+        return np.where(close, results[originals], results)
+
+    @cached_property
+    def _originals(self) -> np.ndarray | None:
+        """For each row, one that stands for all those with its hash; None if all differ."""
+        mixed = np.zeros(len(self), np.uint64)
+        for value in self.values.values():
+            numbers = value.codes if isinstance(value, pd.Categorical) else value
+            for column in np.atleast_2d(numbers.T):
+                mixed = (mixed ^ mixed >> 29 ^ (column + 0.0).view(np.uint64)) * 0x9E3779B97F4A7C15
+        codes, found = pd.factorize(mixed)
+        if len(found) == len(codes):
+            return None
+        examples = np.empty(len(found), np.intp)
+        examples[codes] = np.arange(len(codes))
+        return examples[codes]
+
     def spread(self, result: Any) -> Any:
         """Label a result for the complete rows, and put a missing value in each of the others."""
         labelled = pd.DataFrame(result) if np.ndim(result) == 2 else pd.Series(result)
@@ -114,12 +136,20 @@ def evaluate(
     return values, complete
 
 
-def encode(coding: Coding, new: Any) -> Rows:
-    """Treat new rows as the fitted ones were treated. A level not seen then is refused."""
+def already_read(columns: Mapping[str, Any]) -> pd.DataFrame:
+    """Make new rows from columns as we read them, in which a date is a number of days."""
+    table = pd.DataFrame(columns)
+    table.attrs["dates as days"] = True
+    return table
+
+
+def encode(coding: Coding, new: Any, *, drop_unseen: bool = False) -> Rows:
+    """Treat new rows as the fitted ones were. A level not seen then is refused, or else dropped."""
     table = Table(new)
     variables = [*coding.formula.predictors, *coding.formula.offsets]
     columns = table.read(name for variable in variables for name in variable.columns)
     for name, column in columns.items():
+        _require_same_time(name, column, table, coding.times.get(name))
         if name in coding.compared:
             columns[name] = _as_compared(name, as_factor(column), coding.compared[name])
         elif isinstance(column, pd.Categorical) and name not in coding.text:
@@ -127,12 +157,35 @@ def encode(coding: Coding, new: Any) -> Rows:
         elif name in coding.text and is_missing(column).all():
             columns[name] = as_factor(column)
     values, complete = evaluate(variables, columns, coding.memory, table.frame.index)
+    for variable in coding.levels.keys() & values.keys() if drop_unseen else ():
+        complete &= _fitted_codes(as_factor(values[variable]), coding.levels[variable]) >= 0
     for variable, value in values.items():
         value = value if complete.all() else value[complete]
         if variable in coding.levels:
             value = with_fitted_levels(variable.label, as_factor(value), coding.levels[variable])
         values[variable] = value if variable in coding.levels else np.asarray(value, float)
     return Rows(coding, values, table.frame.index, complete)
+
+
+def _require_same_time(name: str, column: Value, table: Table, fitted: str | None) -> None:
+    """Dates are read as numbers of days, so one given for a number would pass unseen."""
+    given = table.unit_of_time(name)
+    if (
+        given == fitted
+        or not isinstance(column, np.ndarray)
+        or "dates as days" in table.frame.attrs
+    ):
+        return
+    if not is_missing(column).all():
+        cures = {
+            "dates": 'pd.Timestamp("2024-05-31")',
+            "durations": "pd.Timedelta(days=3)",
+            None: "3",
+        }
+        raise ValueError(
+            f"Column {name!r} held {fitted or 'numbers'} in the fitted data, but here it holds "
+            f"{given or 'numbers'}. Give values such as {cures[fitted]}."
+        )
 
 
 def _as_compared(name: str, factor: pd.Categorical, fitted: pd.CategoricalDtype) -> pd.Categorical:
@@ -152,11 +205,15 @@ def _as_fitted_numbers(name: str, column: pd.Categorical) -> np.ndarray:
 
 def with_fitted_levels(label: str, factor: pd.Categorical, levels: pd.Index) -> pd.Categorical:
     """Recode a factor to the given levels, and refuse any other."""
-    places = {level: place for place, level in enumerate(levels)}
-    codes = np.array([*(places.get(level, -1) for level in factor.categories), -1])[factor.codes]
+    codes = _fitted_codes(factor, levels)
     if (unseen := (codes < 0) & (factor.codes >= 0)).any():
         raise ValueError(
             f"{label!r} has the level {factor[unseen].tolist()[0]!r}, which the fitted data "
             f"did not have. Leave such rows out, or use one of: {listed(levels)}."
         )
     return pd.Categorical.from_codes(codes, levels)
+
+
+def _fitted_codes(factor: pd.Categorical, levels: pd.Index) -> np.ndarray:
+    places = {level: place for place, level in enumerate(levels)}
+    return np.array([*(places.get(level, -1) for level in factor.categories), -1])[factor.codes]

@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from regbook.formula import totals
 from regbook.formula.columns import is_date, read_column
+from regbook.formula.damage import is_id_name
 from regbook.formula.tokens import quote
 from regbook.formula.values import Value
 from regbook.text import some_of
@@ -68,6 +70,12 @@ class Table:
         """Tell whether a column holds dates."""
         return self.dtypes[name].kind in "MO" and is_date(self[name])
 
+    def unit_of_time(self, name: str) -> str | None:
+        """Say whether a column holds "dates" or "durations", which are read as days."""
+        if self.is_date(name):
+            return "dates"
+        return "durations" if self.dtypes[name].kind == "m" else None
+
     def filled_names(self) -> list[str]:
         """Return the names, less the empty columns that trailing separators leave."""
         return [n for n in self.names if not (_UNNAMED.fullmatch(n) and self[n].isna().all())]
@@ -83,7 +91,6 @@ class Table:
                     "name that a file repeats. Rename or drop one of them."
                 )
         self._refuse_shifted_columns()
-        self._refuse_total_row(used)
 
     def _why_absent(self, name: str) -> str:
         for other in self.names:
@@ -109,26 +116,53 @@ class Table:
 
     def _refuse_shifted_columns(self) -> None:
         """Given rows one field longer than the header, pandas makes the first field the index."""
-        index = self.frame.index
-        if index.name or index.equals(pd.RangeIndex(len(index))):
+        if self.frame.index.name or _UNNAMED.fullmatch(self.names[-1]):
             return
-        if not _UNNAMED.fullmatch(self.names[-1]) and self.frame.iloc[:, -1].isna().all():
+        if not self._has_row_numbers() and self.frame.iloc[:, -1].isna().all():
             raise ValueError(
                 f"The last column, {self.names[-1]!r}, is empty. If each row of the file ends with "
                 "a separator, every column has moved one place: read it with "
                 "pd.read_csv(path, index_col=False). Otherwise drop the empty column."
             )
 
-    def _refuse_total_row(self, used: list[str]) -> None:
-        last = (
-            self.frame.iat[-1, self._places[n]] for n, t in self.dtypes.items() if t.kind == "O"
-        )
-        if not any(isinstance(cell, str) and _TOTAL.fullmatch(cell) for cell in last):
+    def _has_row_numbers(self) -> bool:
+        """Tell whether the labels could be pandas' own, after sorting, filtering or splitting.
+
+        A file's own numbering runs from 1, or stands under a name such as "id" or "year".
+        """
+        index = self.frame.index
+        if index.equals(pd.RangeIndex(len(index))):
+            return True
+        if index.dtype.kind not in "iu" or not index.is_unique or index.min() < 0:
+            return False
+        if is_id_name(self.names[0]) or self.names[0].casefold() == "year":
+            first = self.frame.iloc[:, 0].dropna()
+            if first.dtype.kind == "f" and (first % 1).any():
+                return False
+        return not index.equals(pd.RangeIndex(1, len(index) + 1))
+
+    def refuse_total_row(self, used: Mapping[str, Value]) -> None:
+        """Refuse a row that holds the totals of the others, judging by the `used` columns."""
+        if self.frame.attrs.get("totals") is False:
             return
-        for name in used:
-            numbers = pd.to_numeric(self[name].astype(object), errors="coerce")
-            if numbers.iloc[-1] and np.isclose(numbers.iloc[-1], numbers.iloc[:-1].sum(), 1e-3, 0):
-                raise ValueError(
-                    f"The last row holds the total of {name!r}, and is not an observation. "
-                    "Drop it with data.iloc[:-1]."
-                )
+        numbers = {name: column for name, column in used.items() if isinstance(column, np.ndarray)}
+        for row, name in totals.suspects(numbers).items():
+            unused = self.frame.loc[:, [other not in used for other in self.names]]
+            others = unused.select_dtypes("number").to_numpy(float, na_value=np.nan).T
+            label = self.frame.index[row : row + 1].tolist()[0]
+            cells = [label, *self.frame.iloc[row]]
+            labelled = any(isinstance(cell, str) and _TOTAL.fullmatch(cell) for cell in cells)
+            if totals.is_total(row, list(numbers.values()), list(others), labelled):
+                raise total_row_error(self.frame.index, row, name, numbers[name][row])
+
+
+def total_row_error(index: pd.Index, row: int, name: str, total: float) -> ValueError:
+    """The error for a row of totals."""
+    label = index[row : row + 1].tolist()[0]
+    cure = f"data.drop(index=[{label!r}])"
+    if not index.is_unique:
+        cure = f"data[data[{name!r}] != {float(total)!r}]"
+    return ValueError(
+        f"Row {label!r} holds the total of {name!r}, and is not an observation. Drop it, and any "
+        f'subtotals, with data = {cure}. If it is one, set data.attrs["totals"] = False.'
+    )

@@ -89,8 +89,9 @@ def partial_residuals(
     >>> axes = rb.plot.partial_residuals(rb.lm("mpg ~ wt + hp", rb.load("mtcars")))
     """
     fit = as_fit(fit, LinearPredictorFit)
-    table, parts = partial.partial_residuals(fit), partial.components(fit)
-    _, misses, weights = fit._working()
+    partial.require_own_parts(fit, predictor)
+    parts, (_, misses, weights) = partial.components(fit), fit._working()
+    table = parts.add(misses, axis=0)
     wild = 0 if np.allclose(misses, fit.resid) else 0.025  # A link can stretch a residual far.
 
     def draw(ax: Axes, name: str, x: np.ndarray) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from regbook.arguments import require_share
+from regbook.formula.rows import already_read
 from regbook.models.assessment.plain_view import mean_label, means, observed, plain_columns
 from regbook.models.base.fit import Fit, dropped_note
 from regbook.models.inference.any_fit import as_fit
@@ -51,7 +52,9 @@ def near_boundary(
         label = literal(f"{mean_label(fit)} {side} {level:.3g}")
         draw_points(ax, *points[near & rows].T, **(look | {"label": label} | style))
     across, up = np.meshgrid(*np.linspace(points.min(axis=0), points.max(axis=0), 200).T)
-    surface = means(fit, dict(zip(columns, [across.ravel(), up.ravel()], strict=True)))
+    surface = means(
+        fit, already_read(dict(zip(columns, [across.ravel(), up.ravel()], strict=True)))
+    )
     if surface.min() < level < surface.max():
         heights = surface.reshape(up.shape)
         ax.contour(across, up, heights, [level], colors="0.45", linewidths=0.8, zorder=1)

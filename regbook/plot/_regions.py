@@ -11,6 +11,7 @@ from matplotlib.image import AxesImage
 
 from regbook.formula import Design, design
 from regbook.formula.columns import read_column
+from regbook.formula.rows import already_read
 from regbook.formula.table import Table
 from regbook.models.base.fit import Fit
 from regbook.models.inference.any_fit import as_fit
@@ -76,7 +77,7 @@ class Plane:
         if rows.classes is None:
             raise ValueError(
                 f"Regions are for classes, and the response {rows.y.name!r} holds numbers. "
-                f'If they stand for classes, write "factor({rows.y.name}) ~ ...".'
+                f'If they stand for classes, write "factor({rows.response.text}) ~ ...".'
             )
         self.rows, self.classes, self.cells = rows, rows.classes, cells
         self.points = _two_columns(rows)
@@ -88,7 +89,7 @@ class Plane:
             # A term such as log(a) may be undefined beyond the data: repeat the edge there.
             centres = np.clip(centres, low, high)
         across, up = np.meshgrid(*centres.T)
-        self.grid = pd.DataFrame(np.c_[across.ravel(), up.ravel()], columns=self.points.columns)
+        self.grid = already_read(dict(zip(self.points, [across.ravel(), up.ravel()], strict=True)))
         self.colours = class_colours(len(self.classes))
         self._tints = np.round(255 * self.colours * [1, 1, 1, 0.27]).astype(np.uint8)
 

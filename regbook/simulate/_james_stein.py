@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regbook.arguments import require_whole
+from regbook.arguments import generator_from, require_whole
 from regbook.simulate._batches import batches
 
 __all__ = ["james_stein"]
@@ -35,7 +35,7 @@ def james_stein(
     if not isinstance(sigma, Real) or not 0 < float(sigma) < np.inf:
         raise ValueError(f"sigma must be a positive number; got {sigma!r}.")
     p, variance = len(truth), sigma**2 / require_whole("n", n)
-    generator, total = np.random.default_rng(seed), np.zeros(3)
+    generator, total = generator_from(seed), np.zeros(3)
     for count in batches(reps, 3 * p, "Simulating"):
         sample_means = generator.normal(truth, np.sqrt(variance), (count, p))
         factor = 1 - (p - 2) * variance / np.sum(sample_means**2, axis=1, keepdims=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from regbook.arguments import require_whole
+from regbook.arguments import generator_from, require_whole
 from regbook.simulate._batches import batches
 
 __all__ = ["coverage", "r_squared"]
@@ -73,7 +73,7 @@ def samples(
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yield batches of transposed design matrices, and standard normal noise for each."""
     require_whole("n", n, require_whole("p", p) + 2)
-    generator = np.random.default_rng(seed)
+    generator = generator_from(seed)
     for count in batches(reps, n * (p + 1 + extra_rows), "Simulating"):
         x = generator.standard_normal((count, p + 1, n))
         noise = x[:, 0].copy()

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from regbook.arguments import require_whole
+from regbook.arguments import generator_from, require_whole
 from regbook.simulate._batches import batches
 
 __all__ = ["nonlinear_z"]
@@ -23,7 +23,7 @@ def nonlinear_z(n: int = 250, reps: int = 2500, *, seed: int = 0) -> pd.DataFram
     [0.6, 0.9]
     """
     require_whole("n", n, 10)
-    generator, found = np.random.default_rng(seed), []
+    generator, found = generator_from(seed), []
     for count in batches(reps, 4 * n, "Simulating"):
         x = generator.exponential(size=(count, 2, n))
         found.append(z_values(x, generator.uniform(0.5, 1.5, (count, n)) / (_TRUTH @ x)))

@@ -23,7 +23,10 @@ formulas <- c(
   "re78 ~ treat + I(1 - treat) + age", "re78 ~ re74 + re75 + age + treat + I(re74^2)",
   "re78 / 1000 ~ re75 + age", "older ~ educ", "re78 ~ (educ + band) / age",
   "re78 ~ I(10 * age %/% 10) + I((3 * age) %% 7) + I(educ / 2 %% 3) + I(2 * age %% 7 %% 3 * educ)",
-  "re78 ~ poly(age, 2, raw = T) + scale(educ, scale = F)", "re78 ~ relevel(factor(treat), ref = '1')"
+  "re78 ~ poly(age, 2, raw = T) + scale(educ, scale = F)", "re78 ~ relevel(factor(treat), ref = '1')",
+  "re78 ~ relevel(factor(band), ref = 2)", "re78 ~ ifelse(age > 30, TRUE, FALSE) - 1",
+  "re78 ~ 0 + age:race + race:older", "re78 ~ 0 + age:race + band:educ + band:older",
+  "re78 ~ pmax(age, 2 * educ, 22) + pmin(age, 2 * educ, 22)"
 )
 describe <- function(fit) {
   s <- summary(fit)

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from regbook.formula import Design, design
+from regbook.formula.coding import Coding
 from regbook.formula.groups_and_instruments import (
     has_groups,
     has_instruments,
@@ -38,5 +39,11 @@ def with_response_like(whole: Design, part: Design) -> Design:
         return replace(whole, y=numbers, classes=None)
     kind: ResponseKind = "classes" if part.y.dtype == "category" else "binary"
     values = whole.y.array if whole.classes is not None else whole.y.to_numpy()
-    coded, classes = code_response(str(whole.y.name), values, kind)
+    coded, classes = code_response(whole.response, values, kind)
     return replace(whole, y=pd.Series(coded, whole.index, name=whole.y.name), classes=classes)
+
+
+def shared_coding(whole: Design) -> Coding:
+    """Gather all that a design and its companion learnt from the whole table."""
+    own, other = whole.coding, (whole if whole.companion is None else whole.companion).coding
+    return replace(own, levels={**own.levels, **other.levels}, memory=own.memory | other.memory)

@@ -102,7 +102,8 @@ def _two_classes(fit: Fit) -> pd.Index:
     if classes is None or len(classes) != 2:
         raise ValueError(
             f"This needs a response of two classes, and {y.name!r} has {y.nunique():,} values. "
-            f'Say what counts as positive, as in "{y.name} == {y.tolist()[0]!r} ~ ...".'
+            "Say what counts as positive, as in "
+            f'"{fit.design.response.text} == {y.tolist()[0]!r} ~ ...".'
         )
     return classes
 

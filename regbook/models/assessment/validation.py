@@ -12,7 +12,8 @@ from regbook.arguments import require_share, require_whole
 from regbook.formula import Design
 from regbook.formula.table import as_frame
 from regbook.models.assessment.any_formula import whole_design
-from regbook.models.assessment.folds import Folds, deal, each_fold, shuffled
+from regbook.models.assessment.folds import Folds, among_complete, deal, shuffled
+from regbook.models.assessment.held_out import held_out_predictions
 from regbook.models.base.fit import Fit, rows_note
 from regbook.models.base.summary import Summarised, Summary
 
@@ -37,18 +38,28 @@ def split(
     for the split that R made after `set.seed(9999)`.
     """
     data = as_frame(data)
-    order, size = shuffled(len(data), seed), _training_size(len(data), train)
-    return data.iloc[order[:size]], data.iloc[np.sort(order[size:])]
+    training, validation = _two_parts(data, train, seed)
+    return data.iloc[training], data.iloc[validation]
+
+
+def _two_parts(table: pd.DataFrame, train: float, seed: Any) -> tuple[np.ndarray, np.ndarray]:
+    places, permutation = shuffled(table, seed)
+    training = places[permutation[: _training_size(len(places), train)]]
+    return training, np.setdiff1d(np.arange(len(table)), training)
 
 
 @dataclass(frozen=True, repr=False)
 class Validation(Summarised):
-    """The `observed` response of held-out rows, and what was `predicted` without them."""
+    """The `observed` response of held-out rows, and what was `predicted` without them.
+
+    `unscored` counts the held-out rows that could not be predicted, such as a level's only row.
+    """
 
     title: str
     observed: pd.Series
     predicted: pd.Series
     note: str
+    unscored: int = 0
 
     @property
     def mae(self) -> float:
@@ -110,8 +121,10 @@ def holdout(
     """
 
     def parts(rows: Design) -> Folds:
-        order, size = shuffled(len(rows), seed), _training_size(len(rows), train)
-        return [(order[:size], np.sort(order[size:]))]
+        training, held = (among_complete(rows, part) for part in _two_parts(rows.data, train, seed))
+        if not len(training) or not len(held):
+            raise ValueError("One part of the split has no complete row. Change train or seed.")
+        return [(training, held)]
 
     return _validate("Holdout", model, formula, data, parts, options)
 
@@ -144,43 +157,16 @@ def _validate(
     if not callable(model):
         raise TypeError("The model comes first, as in (rb.lm, formula, data).")
     whole = whole_design(formula, data, options)
-    spelt_out = formula if "start" in options else whole.with_terms(whole.term_columns).formula.text
-
-    def table(rows: Design) -> pd.DataFrame:
-        # The rows keep their labels for any error to cite. A named index is never taken for damage.
-        return rows.data.set_axis(rows.index.to_flat_index().rename("row"))
-
-    def predict(training: Design, held: Design) -> pd.Series:
-        weights = {} if training.weights is None else {"weights": training.weights}
-        fit = model(spelt_out, table(training), **options | weights)
-        _require_one_fit(fit)
-        try:
-            return fit.predict(table(held))
-        except ValueError as error:
-            raise ValueError(
-                "All the rows of a rare kind were held out together. Merge rare levels, or leave "
-                f"that predictor out. {error}"
-            ) from None
-
     folds = parts(whole)
-    predictions = each_fold(whole, folds, predict)
-    places = np.concatenate([held for _, held in folds])
-    predicted = pd.concat(predictions).set_axis(places).sort_index()
+    predicted, failure = held_out_predictions(model, whole, folds, options)
     observed = whole.y.iloc[predicted.index]
-    if predictions[0].dtype == "category":
-        predicted = predicted.astype("category")
-    elif whole.classes is not None:
+    if predicted.dtype != "category" and whole.classes is not None:
         observed = (observed == whole.classes[1]).astype(float)
     note = f"{len(observed):,} predicted of {rows_note(len(whole), whole.dropped)}"
     if whole.weights is not None:
         note += "; each counts once, whatever its weight"
-    return Validation(f"{method}: {formula}", observed, predicted.set_axis(observed.index), note)
-
-
-def _require_one_fit(fit: Any) -> None:
-    if hasattr(fit, "lambdas") or not hasattr(fit, "predict"):
-        raise TypeError(
-            f"The model must return one fit; got {type(fit).__name__}. A path has its own "
-            "cross_validate(). Or pick the fit in a function, such as "
-            "lambda formula, data: rb.choose_cp(formula, data).fit."
-        )
+    if unscored := sum(len(held) for _, held in folds) - len(observed):
+        reason = failure or "they have a level or a pattern that their training rows lacked."
+        note += f". {unscored:,} more could not be scored: {reason}"
+    predicted = predicted.set_axis(observed.index)
+    return Validation(f"{method}: {formula}", observed, predicted, note, unscored)

@@ -88,7 +88,8 @@ class Classifier(Fit):
             name = self.design.y.name
             raise ValueError(
                 f"{purpose} is for classes, and the response {name!r} holds numbers. "
-                f'If they stand for classes, give a classifier "factor({name}) ~ ...".'
+                "If they stand for classes, give a classifier "
+                f'"factor({self.design.response.text}) ~ ...".'
             )
         return self.classes
 

@@ -1,5 +1,6 @@
 """Fits that have coefficients: their standard errors, tests and intervals."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -26,10 +27,11 @@ class CoefficientFit(Fit):
     """A fit with estimates `params`, NaN for a redundant column, and their covariance.
 
     Tests and intervals use Student's t on `df_inference` degrees of freedom; infinity makes it
-    the normal distribution. `separated` is true if some coefficients grow without limit.
+    the normal distribution. `separated` is true if some, the `unbounded`, grow without limit.
     """
 
     separated = False
+    unbounded: Sequence[str] = ()
 
     def __init__(
         self, design: Design, params: pd.Series, cov: np.ndarray, df_inference: float = np.inf
@@ -92,7 +94,10 @@ class CoefficientFit(Fit):
 
     def _linear(self, rows: Rows) -> np.ndarray:
         self._require_estimable(rows)
-        return rows.x.to_numpy() @ self.params.fillna(0).to_numpy() + rows.offset
+        return rows.alike(rows.x.to_numpy() @ self.params.fillna(0).to_numpy()) + rows.offset
+
+    def _breaks_redundancy(self, rows: Rows) -> np.ndarray:
+        return breaks_redundancy(self.design.x.to_numpy(), self.kept, rows.x.to_numpy())
 
     def _require_estimates(self) -> None:
         if self.separated:
@@ -117,7 +122,7 @@ class CoefficientFit(Fit):
         )
 
     def _notes(self) -> list[str]:
-        redundant = ", ".join(self.params.index[~self.kept])
+        redundant = ", ".join(n for n in self.params.index[~self.kept] if n not in self.unbounded)
         return [f"Redundant, given the columns before: {redundant}"] if redundant else []
 
 
@@ -126,6 +131,8 @@ def broken_redundancies(fitted: np.ndarray, kept: np.ndarray, new: np.ndarray) -
 
     `fitted` is the fitted design matrix, or its `triangle`.
     """
+    if kept.all():
+        return np.zeros((len(new), 0), bool)
     size = np.linalg.norm(fitted[:, kept], axis=0)
     relation = np.linalg.lstsq(fitted[:, kept] / size, fitted[:, ~kept])[0]
     scaled = new[:, kept] / size
@@ -134,10 +141,13 @@ def broken_redundancies(fitted: np.ndarray, kept: np.ndarray, new: np.ndarray) -
     return gap > slack + 100 * COLLINEAR * abs(scaled) @ abs(relation)
 
 
+def breaks_redundancy(fitted: np.ndarray, kept: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """Mark the new rows that have any `broken_redundancies`."""
+    return np.asarray(broken_redundancies(fitted, kept, new).any(axis=1))
+
+
 def require_estimable(fitted: np.ndarray, kept: np.ndarray, rows: Rows) -> None:
     """Refuse new rows that have `broken_redundancies`."""
-    if kept.all():
-        return
     broken = broken_redundancies(fitted, kept, rows.x.to_numpy())
     if broken.any():
         row, column = np.argwhere(broken)[0]

@@ -8,6 +8,7 @@ import pandas as pd
 
 from regbook.formula import Design, Rows
 from regbook.formula.coding import Coding
+from regbook.formula.rows import encode
 from regbook.models.base.summary import Summarised, Summary
 from regbook.text import probability_of
 
@@ -107,6 +108,16 @@ class Fit(Summarised):
 
     def _encode(self, new: Any) -> Rows:
         return self.design.encode(new)
+
+    def _can_predict(self, new: Any) -> np.ndarray:
+        """Mark the new rows that are complete, and need no level or effect that the fit lacks."""
+        rows = encode(self.coding, new, drop_unseen=True)
+        able = rows.complete.copy()
+        able[rows.complete] = ~self._breaks_redundancy(rows)
+        return able
+
+    def _breaks_redundancy(self, rows: Rows) -> np.ndarray:
+        return np.zeros(len(rows), bool)
 
     def _rows(self, new: Any) -> Rows:
         """The new rows, or without any the fitted ones."""

@@ -9,9 +9,7 @@ from scipy import optimize
 Measure = tuple[float, np.ndarray, np.ndarray]  # A value, its slope and its curvature.
 
 _ROUNDS, _STEPS = 100, 4
-_RADIUS = (
-    1.3  # Newton's step has length 1. On the very edge, rounding would decide whether it fits.
-)
+_RADIUS = 1.3  # Newton's step has length 1. At a radius of 1, rounding would decide if it fits.
 
 
 def inverse_root(curvature: np.ndarray) -> np.ndarray:
@@ -53,7 +51,10 @@ def _some_steps(
     @lru_cache(2)
     def at(*place: float) -> Measure:
         value, slope, curvature = measure(origin + axes @ place)
-        return value / unit, slope @ axes / unit, axes.T @ curvature @ axes / unit
+        # SciPy's solver can crash on a curvature that rounding has made singular.
+        sizes, directions = np.linalg.eigh(np.nan_to_num(axes.T @ curvature @ axes / unit))
+        bowl = directions * np.maximum(sizes, 1e-9 * sizes[-1]) @ directions.T
+        return value / unit, slope @ axes / unit, bowl
 
     return optimize.minimize(
         lambda place: at(*place)[:2],

@@ -8,19 +8,22 @@ import numpy as np
 import pandas as pd
 
 from regbook.formula import Design, Rows, design
+from regbook.formula.chunk import Chunk
 from regbook.formula.coding import Coding
+from regbook.formula.designs import read_weights
 from regbook.formula.rows import encode, evaluate
 from regbook.formula.table import Table
 from regbook.formula.values import as_number
-from regbook.models.base.coefficients import require_estimable
+from regbook.models.base.coefficients import breaks_redundancy, require_estimable
 from regbook.models.base.fit import copied_property
 from regbook.models.base.least_squares import require_enough_rows, solve, triangle
 from regbook.models.big.column_statistics import learn
+from regbook.models.big.column_sums import refuse_total_row
 from regbook.models.big.digests import Digest, digest, merged, stacked
 from regbook.models.big.part_reader import Reader, columns_of
 from regbook.models.big.sources import Source, open_source
 from regbook.models.big.triangle_by_cells import design_columns
-from regbook.models.regression.linear import LeastSquaresFit, LinearFit
+from regbook.models.regression.linear import LeastSquaresFit, LinearFit, lm
 
 __all__ = ["big_lm"]
 
@@ -32,7 +35,7 @@ def big_lm(
     weights: str | None = None,
     client: Any = None,
     read_csv: Mapping[str, Any] | None = None,
-) -> "BigLinearFit":
+) -> LeastSquaresFit:
     """Fit `lm`'s model exactly, a part of the table at a time: R's `biglm` (Section 12.1.3).
 
     `data` is a DataFrame, a Dask DataFrame, or the path, pattern or list of paths of CSV or
@@ -45,11 +48,15 @@ def big_lm(
     >>> big_lm("mpg ~ wt", rb.load("mtcars")).params.round(2).tolist()
     [37.29, -5.34]
     """
+    if isinstance(data, Chunk):  # A fold: it is in memory, and coded as its whole table was.
+        return lm(formula, data, weights=weights)
     source = open_source(data, client, read_csv)
     reader = Reader.of(formula, source.head, weights)
     source.names = reader.names
     learn(reader, source)
     whole = reduce(partial(merged, reader), source.each(partial(digest, reader), "big_lm"))
+    if source.head.attrs.get("totals") is not False:
+        refuse_total_row(whole.sums)
     again = partial(big_lm, formula, weights=weights, client=client, read_csv=read_csv)
     return BigLinearFit(reader, source, whole, again)
 
@@ -99,6 +106,11 @@ class BigLinearFit(LeastSquaresFit):
         """Fit the same model, with the same options, to another table or other files."""
         return LinearFit(design) if isinstance(design, Design) else self._again(design)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle keeps only the columns that the model uses."""
+        in_use = [*columns_of(self._reader.in_use), self._reader.weights]
+        return vars(self) | {"_source": self._source.keeping(in_use)}
+
     def _encode(self, new: Any) -> Rows:
         return encode(self.coding, new)
 
@@ -106,9 +118,15 @@ class BigLinearFit(LeastSquaresFit):
     def _by_row(self) -> pd.DataFrame:
         work = partial(_fitted_and_resid, self._reader, self.coding, self.params.fillna(0))
         table = pd.concat(self._source.each(work, "fitted values"))
-        if len(table) != self.nobs:
+        squares = table["weight"] @ table[["resid", "y"]] ** 2
+        fitted = [self.ssr, np.sum(self._triangle[:, -1] ** 2)]
+        rounding = 1e-12 * np.sqrt(fitted[0] * fitted[1]) + 1e-22 * fitted[1]
+        if len(table) != self.nobs or not np.allclose(squares, fitted, 1e-9, rounding):
             raise ValueError("The data has changed since it was fitted. Call rb.big_lm() again.")
-        return table
+        return table[["fitted", "resid"]]
+
+    def _breaks_redundancy(self, rows: Rows) -> np.ndarray:
+        return breaks_redundancy(self._triangle[:, :-1], self.kept, rows.x.to_numpy())
 
     def _require_estimable(self, rows: Rows) -> None:
         require_estimable(self._triangle[:, :-1], self.kept, rows)
@@ -125,6 +143,7 @@ def _coding(reader: Reader, head: pd.DataFrame, examples: pd.DataFrame) -> Codin
     table = Table(head)
     first = pd.DataFrame({name: table[name].array for name in table.names if name in reader.names})
     sample = stacked(first, examples.rename(columns=str)).reset_index(drop=True)
+    sample.attrs["totals"] = False  # That is judged on the whole table.
     # With its state forgotten, relevel() checks that its baseline is one of the levels.
     memory = {call: state for call, state in reader.memory.items() if "ref" not in state}
     text = reader.formula.text
@@ -136,11 +155,14 @@ def _fitted_and_resid(
 ) -> pd.DataFrame:
     columns = reader.columns(part, columns_of(reader.variables))
     values, complete = evaluate(reader.variables, columns, reader.memory, part.index)
-    if reader.weights:
-        complete &= Table(part)[reader.weights].notna().to_numpy()
-    part, y = part[complete], as_number(values[reader.variables[0]])[complete]
-    fitted, step = np.empty(len(part)), max(2**22 // len(params), 1)
+    weights = read_weights(Table(part), reader.weights) if reader.weights else np.ones(len(part))
+    complete &= ~np.isnan(weights)
+    y = as_number(values[reader.variables[0]])[complete]
+    offset = sum(values[variable][complete] for variable in reader.formula.offsets)
+    part, fitted, step = part[complete], np.empty(len(y)), max(2**22 // len(params), 1)
     for start in range(0, len(part), step):
-        rows = encode(coding, part.iloc[start : start + step])
-        fitted[start : start + step] = rows.x.to_numpy() @ params.to_numpy() + rows.offset
-    return pd.DataFrame({"fitted": fitted, "resid": y - fitted}, part.index)
+        x = encode(coding, part.iloc[start : start + step]).x.to_numpy()
+        # Column by column, so that identical rows round alike in whatever part they stand.
+        fitted[start : start + step] = sum(map(np.multiply, x.T, params.to_numpy()))
+    found = {"fitted": fitted + offset, "resid": y - offset - fitted}
+    return pd.DataFrame(found | {"y": y - offset, "weight": weights[complete]}, part.index)

@@ -1,19 +1,20 @@
 """Software Alchemy: fit each chunk of the rows by itself, and average."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from regbook.arguments import require_whole
-from regbook.formula import Design
-from regbook.formula.chunk import Chunk
+from regbook.formula import Design, Rows
+from regbook.formula.chunk import chunk_of
 from regbook.formula.coding import Coding
 from regbook.formula.groups_and_instruments import has_groups
+from regbook.formula.row_order import by_label
+from regbook.formula.rows import encode
 from regbook.formula.table import Table, as_frame
-from regbook.models.assessment.any_formula import whole_design, with_response_like
+from regbook.models.assessment.any_formula import shared_coding, whole_design, with_response_like
 from regbook.models.base.classifier import Classifier, winners
 from regbook.models.base.coefficients import CoefficientFit, broken_redundancies
 from regbook.models.base.fit import Fit, copied_property
@@ -21,7 +22,9 @@ from regbook.models.base.least_squares import COLLINEAR, independent, triangle
 from regbook.models.big.big_lm import big_lm
 from regbook.models.big.dask_tasks import require_client, results, task
 from regbook.models.big.part_reader import columns_of
+from regbook.models.regression.generalized import SeparationError
 from regbook.models.regression.linear import lm
+from regbook.text import some_of
 
 __all__ = ["chunk_average"]
 
@@ -51,7 +54,8 @@ def chunk_average(
     the standard errors of a mean of independent estimates. `predict` averages the chunks'
     predictions; for classes it takes a vote, with a tie going to the earliest class. All chunks
     share the whole table's levels, `scale` and `poly`. One that lacks a level has no say in any
-    coefficient or prediction that needs it.
+    coefficient or prediction that needs it. A separated chunk is an error; with `allow_separation`,
+    the coefficients that it cannot estimate are NaN.
 
     >>> fit = chunk_average("Petal.Width ~ Petal.Length", rb.load("iris"), chunks=3)
     >>> fit.params.round(1).tolist()
@@ -71,10 +75,10 @@ def chunk_average(
         )
     whole = whole_design(formula, data, options)
     designs = [whole] if whole.companion is None else [whole, whole.companion]
-    coding = _shared_coding(designs)
+    coding = shared_coding(whole)
     require_whole("chunks", chunks, 1, len(whole))
     generator = np.random.default_rng(require_whole("seed", seed, 0))
-    order = generator.permutation(len(whole)) if shuffle else np.arange(len(whole))
+    order = generator.permutation(by_label(whole.index)) if shuffle else np.arange(len(whole))
     table, rows = _columns_needed(designs, options), np.flatnonzero(whole.complete)
 
     def chunk_task(number: int, members: np.ndarray) -> Any:
@@ -83,7 +87,9 @@ def chunk_average(
         if whole.weights is not None and not isinstance(options["weights"], str):
             own["weights"] = whole.weights[members]
         name = f"Chunk {number} of {chunks}"
-        return task(_fit, name, model, formula, table.iloc[rows[members]], coding, own)
+        return task(
+            _fit, name, model, formula, table.iloc[rows[members]], coding, whole.only_predicts, own
+        )
 
     tasks = (chunk_task(*chunk) for chunk in enumerate(np.array_split(order, chunks), 1))
     parts = list(results(tasks, client, "chunks", count=chunks))
@@ -105,15 +111,6 @@ class _Part(NamedTuple):
     triangle: np.ndarray | None
 
 
-def _shared_coding(designs: list[Design]) -> Coding:
-    """Gather all that the designs learnt from the whole table."""
-    return replace(
-        designs[0].coding,
-        levels={v: levels for d in designs for v, levels in d.coding.levels.items()},
-        memory={call: state for d in designs for call, state in d.coding.memory.items()},
-    )
-
-
 def _columns_needed(designs: list[Design], options: Mapping[str, Any]) -> pd.DataFrame:
     """Keep the columns that the formula or an option names."""
     variables = (v for d in designs for v in (d.formula.response, *d.formula.variables) if v)
@@ -123,12 +120,22 @@ def _columns_needed(designs: list[Design], options: Mapping[str, Any]) -> pd.Dat
 
 
 def _fit(
-    name: str, model: Any, formula: str, rows: pd.DataFrame, coding: Coding, options: dict[str, Any]
+    name: str,
+    model: Any,
+    formula: str,
+    rows: pd.DataFrame,
+    coding: Coding,
+    only_predicts: bool,
+    options: dict[str, Any],
 ) -> _Part:
-    chunk = Chunk(rows)
-    chunk.coding = coding
     try:
-        fit = model(formula, chunk, **options)
+        fit = model(formula, chunk_of(rows, coding, only_predicts=only_predicts), **options)
+    except SeparationError as error:
+        raise SeparationError(
+            f"{name}, of {len(rows):,} rows, is separated. A coefficient with no estimate in one "
+            "chunk has no average. Use fewer chunks, or merge rare levels. "
+            + str(error).partition(" Drop")[0]
+        ) from None
     except ValueError as error:
         raise ValueError(
             f"{name}, of {len(rows):,} rows, cannot be fitted. {error} "
@@ -183,6 +190,12 @@ class ChunkAverage(Classifier):
         rows, means = self._averaged("predict_proba", self._or_fitted(new), classes)
         return rows.spread(self._as_classes(winners(means)))
 
+    def _can_predict(self, new: Any) -> np.ndarray:
+        rows = encode(self.coding, new, drop_unseen=True)
+        able = rows.complete.copy()
+        able[rows.complete] = np.any([_able(part, rows) for part in self._parts], axis=0)
+        return able
+
     def _or_fitted(self, new: Any) -> Any:
         return self.design.data[self.design.complete] if new is None else new
 
@@ -209,6 +222,17 @@ class ChunkAverage(Classifier):
         return rows, total / np.reshape(voices, (-1, 1))
 
 
+def _able(part: _Part, rows: Rows) -> np.ndarray:
+    """Mark the rows whose levels and pattern of predictors a chunk has seen."""
+    fit, able = part.fit, np.ones(len(rows), bool)
+    for v in fit.coding.formula.predictors:
+        if v in fit.coding.levels:
+            able &= np.isin(rows.values[v].codes, fit.design.values[v].codes)
+    if part.triangle is not None:
+        able &= ~broken_redundancies(part.triangle, fit.kept, rows.x.to_numpy()).any(axis=1)
+    return able
+
+
 def _answers(
     part: _Part, method: str, new: pd.DataFrame, classes: pd.Index | None
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -218,12 +242,7 @@ def _answers(
     step = max(_BLOCK_CELLS // len(fit.coding.columns), 1)
     for start in range(0, len(new), step):
         block, can = new.iloc[start : start + step], able[start : start + step]
-        rows = fit.design.encode(block)
-        for v in fit.coding.formula.predictors:
-            if v in fit.coding.levels:
-                can &= np.isin(rows.values[v].codes, fit.design.values[v].codes)
-        if part.triangle is not None:
-            can &= ~broken_redundancies(part.triangle, fit.kept, rows.x.to_numpy()).any(axis=1)
+        can &= _able(part, fit.design.encode(block))
         if can.any():
             answer = getattr(fit, method)(block[can])
             if classes is not None:
@@ -250,6 +269,10 @@ class CoefficientAverage(ChunkAverage, CoefficientFit):
                 f"No chunk can estimate {params.columns[lost][-1]!r}, though all the rows "
                 f"together could. {_CURE}"
             )
+        # Averaging only the chunks that are not separated would keep those that happen to differ.
+        unbounded = params.columns.isin([name for fit in self.fits for name in fit.unbounded])
+        self.unbounded, self.separated = params.columns[unbounded].tolist(), bool(unbounded.any())
+        wanted, says = wanted & ~unbounded, says & ~unbounded
         self.chunk_params = params.where(says).set_axis(pd.RangeIndex(len(parts), name="chunk"))
         shares = says[:, wanted] / says[:, wanted].sum(axis=0)
         cov = sum(
@@ -263,6 +286,8 @@ class CoefficientAverage(ChunkAverage, CoefficientFit):
         counts = self.chunk_params.count()[self.kept]
         short = [f"{name} ({n})" for name, n in counts[counts < len(self.fits)].items()]
         note = [f"Averaged over fewer chunks: {', '.join(short)}"] if short else []
+        if self.separated:
+            note.append(f"No estimate, as a chunk is separated: {some_of(self.unbounded, 8)}")
         return [*note, *super()._notes()]
 
 

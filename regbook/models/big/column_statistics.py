@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from regbook.formula.expressions import Expression
+from regbook.formula.expressions import Expression, learning_calls, wrong_arguments
 from regbook.formula.functions import LEARNING_FUNCTIONS, State
 from regbook.formula.values import as_number
 from regbook.models.base.least_squares import triangle
@@ -24,17 +24,9 @@ _DIGIT = 16  # The bits of a median that one pass settles.
 def learn(reader: Reader, source: Source) -> None:
     """Fill the reader's memory. Each such function in the formula costs a further pass or more."""
     for variable in reader.variables:
-        for call in _learning_calls(variable.tree):
+        for call in learning_calls(variable.tree):
             if (key := ast.dump(call)) not in reader.memory:
                 reader.memory[key] = _state(_Call(reader, variable, call), source)
-
-
-def _learning_calls(node: ast.AST) -> Iterator[ast.Call]:
-    """Yield the inner calls first, since the outer ones depend on them."""
-    for child in ast.iter_child_nodes(node):
-        yield from _learning_calls(child)
-    if isinstance(node, ast.Call) and getattr(node.func, "id", "") in LEARNING_FUNCTIONS:
-        yield node
 
 
 @dataclass(frozen=True)
@@ -52,8 +44,12 @@ class _Call:
             return replace(self.variable, tree=node).evaluate(columns, self.reader.memory)
 
         named = {keyword.arg: value(keyword.value) for keyword in self.node.keywords}
-        bind = inspect.signature(LEARNING_FUNCTIONS[self.node.func.id]).bind
-        bound = self.checked(bind, {}, *map(value, self.node.args), **named)
+        name, given = self.node.func.id, list(map(value, self.node.args))
+        try:
+            bound = inspect.signature(LEARNING_FUNCTIONS[name]).bind({}, *given, **named)
+        except TypeError:
+            problem = wrong_arguments(name, LEARNING_FUNCTIONS[name])
+            raise ValueError(f"Cannot compute {self.variable.label!r}: {problem}.") from None
         bound.apply_defaults()
         return bound.arguments
 

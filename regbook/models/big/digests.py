@@ -12,6 +12,7 @@ from regbook.formula.response import code_response
 from regbook.formula.rows import evaluate
 from regbook.formula.table import Table
 from regbook.formula.values import as_factor, without_unused_levels
+from regbook.models.big.column_sums import ColumnSums, column_sums, pooled
 from regbook.models.big.part_reader import Kinds, Reader, columns_of, kinds_of
 from regbook.models.big.triangle_by_cells import Triangle, condense, joined
 
@@ -32,6 +33,7 @@ class Digest:
     log_weights: float
     kinds: Kinds
     examples: pd.DataFrame
+    sums: ColumnSums
 
 
 def digest(reader: Reader, part: pd.DataFrame) -> Digest:
@@ -48,7 +50,7 @@ def digest(reader: Reader, part: pd.DataFrame) -> Digest:
     formula, triangle, firsts = reader.formula, Triangle([], np.zeros((1, 1))), {}
     if len(rows):
         response = reader.in_use[0]
-        y = code_response(response.label, values[response], "number")[0]
+        y = code_response(response, values[response], "number")[0]
         y = y - sum(values[offset] for offset in formula.offsets) if formula.offsets else y
         levels = {}
         for v in formula.predictors:
@@ -66,7 +68,8 @@ def digest(reader: Reader, part: pd.DataFrame) -> Digest:
             firsts |= _first_rows(name, columns[name], _MOST_SPELLINGS)
     examples = part.iloc[list(firsts.values())].set_axis(list(firsts))
     log_weights = 0 if weights is None else np.log(weights).sum()
-    return Digest(triangle, len(part), len(rows), log_weights, kinds_of(columns), examples)
+    sums = column_sums({name: columns[name] for name in columns_of(reader.in_use)}, part.index)
+    return Digest(triangle, len(part), len(rows), log_weights, kinds_of(columns), examples, sums)
 
 
 def merged(reader: Reader, one: Digest, other: Digest) -> Digest:
@@ -80,6 +83,7 @@ def merged(reader: Reader, one: Digest, other: Digest) -> Digest:
         one.log_weights + other.log_weights,
         one.kinds | other.kinds,
         stacked(one.examples, unseen),
+        pooled(one.sums, other.sums),
     )
 
 

@@ -2,14 +2,15 @@
 
 import glob
 from collections.abc import Callable, Iterator, Mapping
+from copy import copy
 from itertools import accumulate
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from regbook.formula.columns import read_column
 from regbook.formula.table import Table, as_frame
 from regbook.models.big.dask_tasks import require_client, results, task
 
@@ -31,6 +32,12 @@ class Source:
         tasks = (task(_in_pieces, work, part) for part in self._parts())
         for part in results(tasks, self.client, label, count=self._count(), at_once=self.at_once):
             yield from part
+
+    def keeping(self, in_use: list[Any]) -> "Source":
+        """Return a copy that holds no values but those of the columns `in_use`."""
+        lighter = copy(self)
+        lighter.head = self.head.iloc[:0][self._labels]
+        return lighter
 
     def _parts(self) -> Iterator[Any]:
         """Yield DataFrames, or tasks that make them."""
@@ -98,6 +105,14 @@ class _InMemory(Source):
         Table(self.frame).refuse_misreading(self.names)
         return iter(_slices(self.frame[self._labels]))
 
+    def keeping(self, in_use: list[Any]) -> Source:
+        """Of a column that the formula only removes, the missing values still count."""
+        lighter: Any = super().keeping(in_use)
+        lighter.frame = self.frame[self._labels]
+        for label in (label for label in self._labels if str(label) not in in_use):
+            lighter.frame[label] = np.where(self.frame[label].isna(), np.nan, 0)
+        return lighter
+
     def _count(self) -> int:
         return -(-len(self.frame) // _rows_per_part(len(self.names)))
 
@@ -145,7 +160,6 @@ class _Csv(Source):
         text = {label: "str" for label in self._labels if self.head[label].dtype == "str"}
         start = 0
         for path in self.paths:
-            sums = pd.Series(0.0, self._labels)
             for frame in self._read(path, _rows_per_part(self.head.shape[1]), text):
                 if absent := [label for label in self._labels if label not in frame]:
                     raise ValueError(
@@ -153,19 +167,10 @@ class _Csv(Source):
                         "has. Give all the files the same header."
                     )
                 part = frame[self._labels]
-                sums += part.sum(numeric_only=True)
                 numbered = isinstance(part.index, pd.RangeIndex)
                 yield part.set_axis(part.index + start) if numbered else part
             if len(frame):
-                self._refuse_total_row(frame.tail(1), sums.dropna())
                 start += frame.index[-1] + 1 if numbered else 0
-
-    def _refuse_total_row(self, last: pd.DataFrame, sums: pd.Series) -> None:
-        """Run the usual check, with one row of sums standing for all the rows but the last."""
-        others = last.copy()
-        for label, total in sums.items():
-            others[label] = total - read_column(last[label].astype(float))
-        Table(pd.concat([others, last], ignore_index=True)).refuse_misreading(self.names)
 
 
 class _Parquet(Source):

@@ -78,7 +78,7 @@ class AllVsAllFit(LinearClassifier):
         x, params = self._x(rows), self.params.fillna(0).to_numpy()
         first, _ = np.triu_indices(len(self.classes), 1)
         for i in range(len(self.classes) - 1):
-            yield i, x @ params[:, first == i]
+            yield i, rows.alike(x @ params[:, first == i])
 
     def _support(self, rows: Rows) -> np.ndarray:
         wins = np.zeros((len(rows), len(self.classes)), int)

@@ -117,7 +117,8 @@ class DiscriminantFit(LogOddsClassifier):
             along = (gap * d).sum(axis=1)
             distances[:, code] = (gap**2).sum(axis=1) + stretch * along**2 / remaining
         log_priors = np.log(self.counts) + self._log_reweighting
-        return special.softmax(log_priors - (self._df - 1) * distances / 2, axis=1)
+        scores = log_priors - (self._df - 1) * distances / 2
+        return special.softmax(self.design.alike(scores), axis=1)
 
     def _probabilities(self, rows: Rows) -> np.ndarray:
         if rows is self.design and self._left_out is not None:

@@ -9,7 +9,7 @@ from scipy import special
 
 from regbook.formula import Design, Rows
 from regbook.models.base.classifier import Classifier
-from regbook.models.base.coefficients import require_estimable
+from regbook.models.base.coefficients import breaks_redundancy, require_estimable
 from regbook.models.base.least_squares import independent, require_room, triangle
 from regbook.models.base.priors import Priors
 
@@ -53,6 +53,9 @@ class LinearClassifier(Classifier):
         if rows is not self.design:
             require_estimable(self.design.x.to_numpy(), self.kept, rows)
 
+    def _breaks_redundancy(self, rows: Rows) -> np.ndarray:
+        return breaks_redundancy(self.design.x.to_numpy(), self.kept, rows.x.to_numpy())
+
     def _refit(self, design: Design) -> "LinearClassifier":
         return type(self)(design, self.priors)
 
@@ -75,7 +78,7 @@ class LogOddsClassifier(LinearClassifier):
 
     def _probabilities(self, rows: Rows) -> np.ndarray:
         with_baseline = np.pad(self.params.fillna(0).to_numpy(), [(0, 0), (1, 0)])
-        return special.softmax(self._x(rows) @ with_baseline, axis=1)
+        return special.softmax(rows.alike(self._x(rows) @ with_baseline), axis=1)
 
     def _notes(self) -> list[str]:
         baseline = f"Coefficients are of the log odds against {self.classes[0]}."

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from regbook.arguments import require_share, require_whole
+from regbook.arguments import generator_from, require_share, require_whole
 from regbook.formula import Design, Rows, design
 from regbook.formula.limits import require_memory
 from regbook.models.base.classifier import Classifier
@@ -119,7 +119,7 @@ class NetworkFit(Classifier):
         return np.ascontiguousarray(((rows.predictors.to_numpy() - centre) / spread).T)
 
     def _outputs(self, rows: Rows) -> np.ndarray:
-        outputs = self._net.forward(self._inputs(rows))[-1].T
+        outputs = rows.alike(self._net.forward(self._inputs(rows))[-1].T)
         return outputs * self._y_units[1] + self._y_units[0] if self.classes is None else outputs
 
     def _predict(self, rows: Rows) -> Any:
@@ -147,7 +147,7 @@ class _Net:
     def __init__(self, widths: list[int], squash_output: bool, seed: Any) -> None:
         self._shapes = [(after, before + 1) for before, after in pairwise(widths)]
         self._ends = np.cumsum([units * inputs for units, inputs in self._shapes])
-        draw = seed.rnorm if hasattr(seed, "rnorm") else np.random.default_rng(seed).standard_normal
+        draw = seed.rnorm if hasattr(seed, "rnorm") else generator_from(seed).standard_normal
         self.flat = np.array(draw(int(self._ends[-1])))
         self.layers, self._squash_output = self._by_layer(self.flat), squash_output
 

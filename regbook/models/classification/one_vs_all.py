@@ -45,7 +45,7 @@ class OneVsAllFit(LinearClassifier):
         self.separated = pd.Series(separated, self.classes, name="separated")
 
     def _probabilities(self, rows: Rows) -> np.ndarray:
-        log_odds = self._x(rows) @ self.params.fillna(0).to_numpy()
+        log_odds = rows.alike(self._x(rows) @ self.params.fillna(0).to_numpy())
         return special.softmax(special.log_expit(log_odds) + self._log_reweighting, axis=1)
 
     def _notes(self) -> list[str]:

@@ -134,4 +134,4 @@ class _OtherFit(CoefficientFit):
 
     def _predict(self, rows: Rows) -> np.ndarray:
         new = None if rows is self.design else rows.x.to_numpy()
-        return np.asarray(self.library.predict(new, transform=False))
+        return rows.alike(np.asarray(self.library.predict(new, transform=False)))

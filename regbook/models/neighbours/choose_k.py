@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 
 from regbook.formula import design
+from regbook.models.base.classifier import winners
 from regbook.models.base.fit import rows_note
 from regbook.models.base.summary import Summarised, Summary
 from regbook.models.neighbours.distances import require_count
 from regbook.models.neighbours.knn import KnnFit
+from regbook.models.neighbours.neighbourhoods import Neighbourhoods
 from regbook.models.neighbours.smoothers import Smoother
 
 __all__ = ["choose_k"]
@@ -43,8 +45,8 @@ class ChoiceOfK(Summarised):
     """
 
     def __init__(self, fit: KnnFit) -> None:
-        self._fit = fit
-        left_out, training = fit.search.over_rows(fit.k, self._losses) / fit.nobs
+        self._fit, width = fit, fit.k * max(fit.estimator.classes, 1)
+        left_out, training = fit.search.over_rows(fit.k, self._losses, width=width) / fit.nobs
         ks = pd.RangeIndex(1, fit.k + 1, name="k")
         self.errors = pd.Series(left_out, ks, name="leave-one-out error")
         self.training_errors = pd.Series(training, ks, name="training error")
@@ -64,15 +66,16 @@ class ChoiceOfK(Summarised):
         shown = table.loc[sorted({1, self.best, fit.k})]
         return Summary(f"Choice of k: {fit.formula}", shown, notes)
 
-    def _losses(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    def _losses(self, near: Neighbourhoods) -> np.ndarray:
         """These rows' total loss at every k: first left out, then included."""
-        with_self = np.column_stack([rows, others[:, :-1]])
-        return np.array([self._loss(rows, others), self._loss(rows, with_self)])
+        return np.array([self._loss(near, itself) for itself in (False, True)])
 
-    def _loss(self, rows: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+    def _loss(self, near: Neighbourhoods, itself: bool) -> np.ndarray:
         estimator = self._fit.estimator
-        truth = estimator.y[rows, None]
+        truth, estimates = (
+            estimator.y[near.rows, None],
+            estimator.at_every_k(near, self._fit.k, itself),
+        )
         if estimator.classes:
-            return (estimator.winners_at_every_k(neighbours) != truth).sum(axis=0)
-        misses = estimator.at_every_k(estimator.points[rows], neighbours) - truth
-        return np.einsum("ij,ij->j", misses, misses)
+            return (winners(estimates) != truth).sum(axis=0)
+        return np.einsum("ij,ij->j", estimates - truth, estimates - truth)

@@ -9,9 +9,11 @@ import pandas as pd
 
 from regbook.formula import Design, Rows, design
 from regbook.formula.limits import require_memory
+from regbook.formula.row_order import label_ranks
 from regbook.models.base.classifier import Classifier, winners
 from regbook.models.base.priors import Priors, reweight
 from regbook.models.neighbours.distances import as_points, require_count, units_of
+from regbook.models.neighbours.neighbourhoods import Neighbourhoods, Ranking, Values
 from regbook.models.neighbours.search import Search
 from regbook.models.neighbours.smoothers import SMOOTHERS, Estimator, Smoother
 
@@ -31,12 +33,14 @@ def knn(
     """Estimate the response from the k nearest rows: regtools' `knnest` (Sections 1.9.2, 5.5.5).
 
     Distance is Euclidean, between standardised predictors (divisor n - 1) unless `scale=False`.
-    Of rows equally far away, to within rounding, the earlier counts as nearer. For its own fitted
-    value a row is always among its k neighbours, or with `leave_one_out=True` never.
+    Rows that tie for the last places, to within rounding, share them equally, so the order of the
+    rows never matters. For its own fitted value a row is always one of its k neighbours, or with
+    `leave_one_out=True` never.
 
     `smoother` turns the neighbours' responses into the estimate: "mean", "median", "variance",
     "linear" (a least-squares plane through the neighbours, Section 11.1), or a function from an
-    array of them, nearest first, to a number. Several threads may call that function.
+    array of them, nearest first, to a number. Several threads may call that function. It, the
+    median and the variance get k responses: from a tie, its evenly spaced quantiles.
 
     A response of text, true/false or `factor(y)` makes a classifier, with `predict_proba`. A tied
     vote goes to the earliest class. `priors` gives the true class shares, if not the sample's.
@@ -72,41 +76,52 @@ class KnnFit(Classifier):
         self.is_scaled = scale
         self.units = _units(design, scale)
         self.points = as_points(design.predictors, self.units)
-        if self.classes is None:
-            self.estimator = Estimator(self.points, np.ascontiguousarray(design.y), smoother)
-        else:
-            self.estimator = Estimator(self.points, self.codes, classes=len(self.classes))
 
     @cached_property
     def search(self) -> Search:
         """The search among the fitted rows."""
         return Search(self.points)
 
+    @cached_property
+    def estimator(self) -> Estimator:
+        """What turns a neighbourhood into an estimate."""
+        if self.classes is None:
+            return Estimator(self.search.distinct, self.design.y.to_numpy(), self.smoother)
+        return Estimator(self.search.distinct, self.codes, classes=len(self.classes))
+
     def predict(self, new: Any, *, via_nearest: bool = False) -> pd.Series:
         """Predict each new row from its own k neighbours.
 
-        With `via_nearest=True`, take the fitted value of the one nearest row instead: the
-        book's shortcut (Section 1.10.2), by which its printed predictions were made.
+        With `via_nearest=True`, take the fitted value of the nearest row, or the mean of tied ones:
+        the book's shortcut (Section 1.10.2), by which its printed predictions were made.
         """
-        rows = self.design.encode(new)
-        if via_nearest:
-            return rows.spread(self.fittedvalues.iloc[self._nearest_row(rows)])
-        return rows.spread(self._predict(rows))
+        rows = self._encode(new)
+        if not via_nearest:
+            return rows.spread(self._predict(rows))
+        if self.classes is None:
+            return rows.spread(self._at_nearest(rows, self.fittedvalues.to_numpy()))
+        shares = self._at_nearest(rows, self._fitted_probabilities)
+        return rows.spread(self._as_classes(winners(shares)))
 
     def predict_proba(self, new: Any = None, *, via_nearest: bool = False) -> pd.DataFrame:
         """Each class's probability at each new row, or without `new` at each fitted row."""
         if not via_nearest or new is None:
             return super().predict_proba(new)
-        rows = self._encode(new)
-        return rows.spread(super().predict_proba().iloc[self._nearest_row(rows)])
+        rows, fitted = self._encode(new), super().predict_proba().to_numpy()
+        return self._by_class(self._at_nearest(rows, fitted), rows)
 
     def neighbours(self, new: Any = None) -> pd.DataFrame:
         """The index labels of the k neighbours of each new row, or of each fitted row.
 
-        The columns run from 1, the nearest, to k.
+        The columns run from 1, the nearest, to k. Of more tied rows than there are places, those
+        listed are evenly spaced in order of response, and then of label.
         """
         rows = self._rows(new)
-        found = self._summarise(rows, lambda _, neighbours: neighbours, 2 * self.k, in_order=True)
+        _require_room(rows, 2 * self.k)
+        ranking = Ranking(
+            self.search.distinct, np.lexsort([label_ranks(self.design.index), self.estimator.y])
+        )
+        found = self._summarise(rows, lambda near, *size: near.picks(ranking, *size)[0], self.k)
         labels = self.design.index.to_numpy()[found]
         table = pd.DataFrame(labels, columns=pd.RangeIndex(1, self.k + 1, name="rank"), copy=False)
         has_gaps = rows is not self.design and rows.dropped
@@ -117,52 +132,60 @@ class KnnFit(Classifier):
 
         The array is rows by k, or for a classifier rows by k by classes.
         """
-        width = self.k * max(self.estimator.classes, 1)
-        return self._corrected(
-            self._summarise(self.design.encode(new), self.estimator.at_every_k, width)
-        )
+        rows, width = self._encode(new), self.k * max(self.estimator.classes, 1)
+        _require_room(rows, width)
+        return self._corrected(self._summarise(rows, self.estimator.at_every_k, width))
 
     def _summarise(
-        self, rows: Rows, summary: Callable, width: int = 1, *, in_order: bool = False
+        self, rows: Rows, summary: Callable, width: int, in_order: bool = True
     ) -> np.ndarray:
-        """Summarise the neighbours of new rows, or of the fitted ones, in `width` numbers each."""
-        count = len(rows)
-        require_memory(8 * count * width, f"A table for {count:,} rows", "Ask for fewer rows.")
+        """Call `summary(neighbourhoods, k, itself)`, which holds `width` numbers for each row."""
+        itself = rows is self.design and not self.leave_one_out
+        options: dict[str, Any] = {"width": width, "in_order": in_order}
+
+        def of(near: Neighbourhoods) -> np.ndarray:
+            return summary(near, self.k, itself)
+
         if rows is self.design:
-            any_order = not (in_order or callable(self.smoother))
-            return self.search.at_rows(
-                self.k, summary, leave_one_out=self.leave_one_out, any_order=any_order
-            )
-        return self.search.at_points(as_points(rows.predictors, self.units), self.k, summary)
+            return self.search.at_rows(self.k - itself, of, **options)
+        return self.search.at_points(as_points(rows.predictors, self.units), self.k, of, **options)
 
     def _refit(self, design: Design) -> "KnnFit":
-        return KnnFit(
-            design, self.k, self.smoother, self.leave_one_out, self.is_scaled, self.priors
-        )
+        options = self.k, self.smoother, self.leave_one_out, self.is_scaled, self.priors
+        return KnnFit(design, *options)
 
     def _predict(self, rows: Rows) -> Any:
-        if self.classes is None:
-            return self._summarise(rows, self.estimator.at_k)
-        return self._likeliest(rows)
+        if self.classes is not None:
+            return self._likeliest(rows)
+        is_a_total = self.smoother in ("mean", "linear")
+        width = 1 if is_a_total else 2 * self.k
+        return self._summarise(rows, self.estimator.at_k, width, callable(self.smoother))
 
     def _likeliest(self, rows: Rows) -> pd.Categorical:
-        return self._as_classes(self._summarise(rows, lambda *near: winners(self._votes(*near))))
+        def vote(*near: Any) -> np.ndarray:
+            return winners(self._votes(*near))
 
-    def _nearest_row(self, rows: Rows) -> np.ndarray:
-        queries = as_points(rows.predictors, self.units)
-        return self.search.at_points(queries, 1, lambda _, neighbours: neighbours[:, 0])
+        return self._as_classes(self._summarise(rows, vote, self.estimator.classes, False))
+
+    def _at_nearest(self, rows: Rows, fitted: np.ndarray) -> np.ndarray:
+        values, queries = (
+            Values(self.search.distinct, fitted),
+            as_points(rows.predictors, self.units),
+        )
+        return self.search.at_points(queries, 1, lambda near: near.total(values, 1, False))
 
     def _probabilities(self, rows: Rows) -> np.ndarray:
         if rows is self.design:
             return self._fitted_probabilities
-        return self._summarise(rows, self._votes, self.estimator.classes)
+        return self._summarise(rows, self._votes, self.estimator.classes, False)
 
     @cached_property
     def _fitted_probabilities(self) -> np.ndarray:
-        return self._summarise(self.design, self._votes, self.estimator.classes)
+        return self._summarise(self.design, self._votes, self.estimator.classes, False)
 
-    def _votes(self, queries: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
-        return self._corrected(self.estimator.at_k(queries, neighbours))
+    def _votes(self, near: Neighbourhoods, k: int, itself: bool) -> np.ndarray:
+        # Taking a row's own vote out of a sum can leave a trace below 0.
+        return self._corrected(self.estimator.at_k(near, k, itself).clip(0, 1))
 
     def _corrected(self, shares: np.ndarray) -> np.ndarray:
         if self.priors is None:
@@ -181,6 +204,10 @@ class KnnFit(Classifier):
         ]
 
 
+def _require_room(rows: Rows, width: int) -> None:
+    require_memory(8 * len(rows) * width, f"A table for {len(rows):,} rows", "Ask for fewer rows.")
+
+
 def _require_smoother(smoother: Smoother, k: int, design: Design) -> None:
     if not callable(smoother) and not (isinstance(smoother, str) and smoother in SMOOTHERS):
         raise ValueError(f"smoother must be a function or one of {SMOOTHERS}; got {smoother!r}.")
@@ -194,11 +221,13 @@ def _require_smoother(smoother: Smoother, k: int, design: Design) -> None:
 
 
 def _units(design: Design, scale: bool) -> np.ndarray:
-    """A chunk of a table may lack a level. Its constant dummy adds nothing to any distance."""
+    """A part of a table may lack a level or a rare value. A constant adds nothing to a distance."""
     x, coding = design.predictors, design.coding
     names = zip(coding.formula.terms, coding.term_columns.values(), strict=True)
     dummies = [name for term, own in names if coding.levels.keys() & set(term) for name in own]
-    idle = x.columns.isin([name for name in dummies if np.ptp(x[name]) == 0])
+    idle = x.columns.isin(
+        [n for n in (x.columns if design.is_part else dummies) if not np.ptp(x[n])]
+    )
     if idle.all() or not idle.any():
         return units_of(x, scale and not idle.any())
     units = np.ones(len(idle))

@@ -1,8 +1,7 @@
 """The exact nearest-neighbour search behind `knn`, `choose_k` and `typical_rows`.
 
-Each distinct query is answered once: its near points come from `shortlists` or from a k-d
-tree, and `ties` turns it into rows. A row of the data is its own first neighbour, even among exact
-copies, unless it is left out. Work goes in blocks, so all the neighbours are never held at once.
+Each distinct query is answered once: its near points come from `shortlists` or from a k-d tree, and
+`ties` says how many of them count. Work goes in blocks, which bounds the memory used.
 """
 
 import os
@@ -12,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from scipy.spatial import KDTree
 
+from regbook.models.neighbours.neighbourhoods import Neighbourhoods
 from regbook.models.neighbours.shortlists import PATCH, Patches
 from regbook.models.neighbours.ties import DistinctPoints, beyond_doubt
 from regbook.progress import progress
@@ -23,13 +23,19 @@ PROBE = 32  # one query in this many is put to the tree, to learn how far neighb
 MARGIN = 1.15  # how much farther than that to look
 MOST = 5 * 10**9  # neighbours in one search, which is many minutes' work
 
-# From query points and their neighbours' row numbers, a result for each query.
-Summary = Callable[[np.ndarray, np.ndarray], np.ndarray]
+# A result for each query, or for each of the rows of the data that the queries stand for.
+Summary = Callable[[Neighbourhoods], np.ndarray]
 Parts = list[tuple[np.ndarray, np.ndarray]]
+# The places of some queries, their near points, and the marks of `DistinctPoints.settle`.
+Found = tuple[np.ndarray, np.ndarray, np.ndarray | None]
 
 
 class Search:
-    """Finds neighbours among the rows of `points`, a block of queries at a time."""
+    """Finds neighbours among the rows of `points`, a block of queries at a time.
+
+    A summary that needs no more than totals at k itself can do without the neighbours `in_order`.
+    `width` is how many numbers it holds for each query or row.
+    """
 
     def __init__(self, points: np.ndarray) -> None:
         self.points = points
@@ -37,101 +43,109 @@ class Search:
         self.tree = KDTree(self.distinct.points, 32, compact_nodes=False, balanced_tree=False)
         self.patches = Patches(self.distinct.points)
 
-    def at_points(self, queries: np.ndarray, k: int, summary: Summary) -> np.ndarray:
+    def at_points(
+        self,
+        queries: np.ndarray,
+        k: int,
+        summary: Summary,
+        *,
+        in_order: bool = True,
+        width: int = 1,
+    ) -> np.ndarray:
         """The summary of the k nearest rows to each query point."""
         if not len(queries):
-            return summary(self.points[:1], np.zeros((1, k), dtype=np.intp))[:0]
+            return self.at_points(self.points[:1], k, summary, width=width)[:0]
         _require_feasible(len(queries), k)
-        distinct = DistinctPoints(queries)
+        asked = DistinctPoints(queries)
 
         def work(block: np.ndarray) -> Parts:
-            points, copies = distinct.points[block], distinct.copies[block]
-            results = summary(points, self._nearest(points, k))
-            return [(distinct.rows_at(block, copies), results.repeat(copies, axis=0))]
+            parts = []
+            for places, points, farther in self._near(asked.points[block], k, in_order):
+                for piece in _slices(len(places), width):
+                    some, marks = block[places[piece]], None if farther is None else farther[piece]
+                    near = Neighbourhoods(self.distinct, asked.points[some], points[piece], marks)
+                    parts.append((asked.rows_at(some), summary(near).repeat(asked.copies[some], 0)))
+            return parts
 
-        return _assemble(_in_blocks(work, len(distinct), k), len(queries))
+        return _assemble(_in_blocks(work, len(asked), k), len(queries))
 
     def at_rows(
-        self, k: int, summary: Summary, *, leave_one_out: bool = False, any_order: bool = False
+        self, k: int, summary: Summary, *, in_order: bool = True, width: int = 1
     ) -> np.ndarray:
-        """The summary of the k nearest rows to each row of the data.
+        """The summary of each row of the data, with the k nearest other rows to it."""
+        return _assemble(self._by_rows(k, summary, in_order, width), len(self.points))
 
-        If the summary is the same for neighbours in `any_order`, copies of a row can share it.
+    def over_rows(self, k: int, total: Summary, *, width: int = 1) -> np.ndarray:
+        """Add up a `total` over blocks of all the rows, each with its k nearest other rows."""
+        return np.asarray(sum(part for _, part in self._by_rows(k, total, True, width)))
+
+    def _by_rows(
+        self, k: int, summary: Summary, in_order: bool, width: int
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        _require_feasible(len(self.points), k)
+        distinct = self.distinct
+
+        def work(block: np.ndarray) -> Parts:
+            parts = []
+            for places, points, farther in self._near(distinct.points[block], k + 1, in_order):
+                own = block[places]
+                rows, lines = (
+                    distinct.rows_at(own),
+                    np.arange(len(own)).repeat(distinct.copies[own]),
+                )
+                for piece in _slices(len(rows), width):
+                    first, last = lines[piece][[0, -1]]
+                    span = slice(first, last + 1)
+                    marks = None if farther is None else farther[span]
+                    found = distinct.points[own[span]], points[span], marks
+                    near = Neighbourhoods(
+                        distinct, *found, own[span], rows[piece], lines[piece] - first
+                    )
+                    parts.append((rows[piece], summary(near)))
+            return parts
+
+        return _in_blocks(work, len(distinct), k)
+
+    def _near(self, queries: np.ndarray, k: int, in_order: bool) -> Iterator[Found]:
+        """Find k rows by rough distances if they tell, else by exact ones, else by the tree.
+
+        Patches pay only for many queries and neighbours.
         """
-        _require_feasible(len(self.points), k)
+        length, waiting = min(k + SPARE, len(self.distinct)), np.ones(len(queries), bool)
+        if len(queries) >= PATCH and length >= 2 * SPARE:
+            for found in self._by_patches(queries, k, length, in_order):
+                waiting[found[0]] = False
+                yield found
+        yield from self._by_tree(queries, np.flatnonzero(waiting), k, k + 2)
 
-        def of_rows(rows: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
-            return summary(self.points.take(rows, axis=0), neighbours)
-
-        def work(block: np.ndarray) -> Parts:
-            points, copies = self.distinct.points[block], self.distinct.copies[block]
-            shared = self._nearest(points, k + leave_one_out)
-            if leave_one_out or not any_order:
-                return self._row_by_row(block, shared, of_rows, leave_one_out)
-            # A copy that earlier ones crowd out of the shared list needs a list of its own.
-            last_copies = self.distinct.rows[self.distinct.starts[block] + copies - 1]
-            crowded = ~(shared == last_copies[:, None]).any(axis=1)
-            rows, results = self.distinct.rows_at(block, copies), summary(points, shared)
-            corrections = self._row_by_row(block[crowded], shared[crowded], of_rows, False)
-            return [(rows, results.repeat(copies, axis=0)), *corrections]
-
-        return _assemble(_in_blocks(work, len(self.distinct), k), len(self.points))
-
-    def over_rows(self, k: int, total: Summary) -> np.ndarray:
-        """Add up `total(rows, the k nearest other rows to each)` over blocks of all the rows."""
-        _require_feasible(len(self.points), k)
-
-        def work(block: np.ndarray) -> Parts:
-            shared = self._nearest(self.distinct.points[block], k + 1)
-            return self._row_by_row(block, shared, total, leave_one_out=True)
-
-        return np.asarray(sum(part for _, part in _in_blocks(work, len(self.distinct), k)))
-
-    def _row_by_row(
-        self, block: np.ndarray, shared: np.ndarray, summary: Summary, leave_one_out: bool
-    ) -> Parts:
-        """From the neighbours of distinct points, `summary(rows, neighbours)` for their rows."""
-        copies = self.distinct.copies[block]
-        rows, owners = self.distinct.rows_at(block, copies), np.arange(len(block)).repeat(copies)
-        parts = []
-        for piece in _blocks(len(rows), shared.shape[1]):
-            neighbours = _self_first(rows[piece], shared.take(owners[piece], axis=0))
-            parts.append((rows[piece], summary(rows[piece], neighbours[:, int(leave_one_out) :])))
-        return parts
-
-    def _nearest(self, queries: np.ndarray, k: int) -> np.ndarray:
-        """The k nearest rows to each query. Patches pay only for many queries and neighbours."""
-        length = min(k + SPARE, len(self.distinct))
-        if len(queries) < PATCH or length < 2 * SPARE:
-            return self._by_tree(queries, k, k + 1)
-        whole_patches = np.pad(queries, [(0, -len(queries) % PATCH), (0, 0)], mode="edge")
-        return self._by_patches(whole_patches, k, length)[: len(queries)]
-
-    def _by_patches(self, queries: np.ndarray, k: int, length: int) -> np.ndarray:
-        """The k nearest rows: by rough distances if they tell, else exact ones, else the tree."""
+    def _by_patches(
+        self, queries: np.ndarray, k: int, length: int, in_order: bool
+    ) -> Iterator[Found]:
+        count = len(queries)
+        queries = np.pad(queries, [(0, -count % PATCH), (0, 0)], mode="edge")
         patches = queries.reshape(-1, PATCH, queries.shape[1])
         reach, length = self._probe(patches[:, PROBE // 2 :: PROBE], k, length)
         lists = self.patches.shortlists(patches.transpose(2, 0, 1).copy(), reach, length)
-        if self.distinct.has_copies:
-            found = np.empty((len(queries), k), dtype=np.intp)
-            sure = np.zeros(len(queries), dtype=bool)
-        else:
-            found = self.distinct.first_rows.take(lists.points[:, :k])
-            sure = beyond_doubt(lists, queries, k)
+        doubtful = lists.horizon[:count] > 0
+        if length > k:
+            plain = np.flatnonzero(beyond_doubt(lists, queries, k, in_order)[:count])
+            if self.distinct.has_copies:
+                plain = plain[self.distinct.copies.take(lists.points[plain, :k]).max(axis=1) == 1]
+            doubtful[plain] = False
+            yield plain, lists.points[plain, :k], None
 
         # Settling ties takes many arrays. In small pieces, they reuse the same memory.
-        doubtful = np.flatnonzero(~sure & (lists.horizon > 0))
-        for piece in _blocks(len(doubtful), 4 * k):
-            rest = doubtful[piece]
+        places = np.flatnonzero(doubtful)
+        for piece in _blocks(len(places), 2 * k):
+            rest = places[piece]
             some, points = queries[rest], lists.points[rest]
             distances = distances_to(self.patches.coordinates, some, points)
             order = distances.argsort(axis=1, kind="stable")
             order += length * np.arange(len(rest))[:, None]
-            found[rest], sure[rest] = self.distinct.first_k(
-                k, some, points.take(order), distances.take(order), lists.horizon[rest]
+            points, distances = points.take(order), distances.take(order)
+            yield _sure(
+                rest, points, *self.distinct.settle(k, some, points, distances, lists.horizon[rest])
             )
-        found[~sure] = self._by_tree(queries[~sure], k, min(k + 2, length))
-        return found
 
     def _probe(self, probes: np.ndarray, k: int, length: int) -> tuple[np.ndarray, int]:
         """From a few queries of each patch, guess its reach, and how long lists need to be."""
@@ -141,19 +155,24 @@ class Search:
         reach = np.take_along_axis(distances, needed[:, :, None] - 1, axis=2).max(axis=(1, 2))
         return np.maximum(MARGIN * reach, 1e-100), int(needed.max())
 
-    def _by_tree(self, queries: np.ndarray, k: int, length: int) -> np.ndarray:
-        """The k nearest rows, from ever longer shortlists until the last tie is seen to end."""
+    def _by_tree(
+        self, queries: np.ndarray, places: np.ndarray, k: int, length: int
+    ) -> Iterator[Found]:
+        """Ask for ever longer lists, until the last tie is seen to end."""
         length = min(length, len(self.distinct))
-        found = np.empty((len(queries), k), dtype=np.intp)
-        for block in _blocks(len(queries), length):
-            some = queries[block]
-            distances, points = self.tree.query(some, range(1, length + 1))
+        for block in _blocks(len(places), length):
+            some = places[block]
+            distances, points = self.tree.query(queries[some], range(1, length + 1))
             complete = length == len(self.distinct)
             horizon = np.full(len(block), np.inf) if complete else distances[:, -1]
-            found[block], sure = self.distinct.first_k(k, some, points, distances, horizon)
-            if not sure.all():
-                found[block[~sure]] = self._by_tree(some[~sure], k, 2 * length)
-        return found
+            farther, used = self.distinct.settle(k, queries[some], points, distances, horizon)
+            yield _sure(some, points, farther, used)
+            yield from self._by_tree(queries, some[used == 0], k, 2 * length)
+
+
+def _sure(places: np.ndarray, points: np.ndarray, farther: np.ndarray, used: np.ndarray) -> Found:
+    sure, width = np.flatnonzero(used), used.max()
+    return places[sure], points[sure, :width], farther[sure, :width]
 
 
 def distances_to(coordinates: np.ndarray, queries: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -175,15 +194,9 @@ def _require_feasible(queries: int, k: int) -> None:
         )
 
 
-def _self_first(rows: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
-    """Put each row first in its own list. If earlier copies crowded it out, the last one goes."""
-    late = np.flatnonzero(neighbours[:, 0] != rows)
-    lists = neighbours[late]
-    is_self = lists == rows[late, None]
-    is_self[:, -1] = ~is_self[:, :-1].any(axis=1)
-    neighbours[late, 1:] = lists[~is_self].reshape(len(late), lists.shape[1] - 1)
-    neighbours[late, 0] = rows[late]
-    return neighbours
+def _slices(count: int, width: int) -> list[slice]:
+    size = max(1, BLOCK // width)
+    return [slice(start, start + size) for start in range(0, count, size)]
 
 
 def _blocks(count: int, k: int) -> list[np.ndarray]:
@@ -208,7 +221,7 @@ def _in_blocks(
 
 
 def _assemble(parts: Iterator[tuple[np.ndarray, np.ndarray]], count: int) -> np.ndarray:
-    """Put each block's results in their rows. A later result replaces an earlier one."""
+    """Put each block's results in their rows."""
     rows, results = next(parts)
     whole = np.empty((count, *results.shape[1:]), dtype=results.dtype)
     whole[rows] = results

@@ -1,13 +1,14 @@
-"""Ways to turn the responses in a neighbourhood into one estimate (1.9.2, 11.1).
-
-`neighbours` always holds row numbers: a line for each query point, nearest neighbour first.
-"""
+"""Ways to turn the responses in a neighbourhood into one estimate (1.9.2, 11.1)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
+
+from regbook.models.neighbours.neighbourhoods import Neighbourhoods, Ranking, Values
+from regbook.models.neighbours.ties import DistinctPoints
 
 SMOOTHERS = ("mean", "median", "variance", "linear")
 Smoother = str | Callable[[np.ndarray], float]
@@ -18,79 +19,90 @@ COLLINEAR = 1e-10  # A direction with less than this share of the most variance 
 
 @dataclass(frozen=True)
 class Estimator:
-    """A smoother bound to training data. With `classes` > 0, `y` holds class codes."""
+    """A smoother bound to training data. With `classes` > 0, `y` holds class codes.
 
-    points: np.ndarray
+    `itself` says whether a row of the data is one of its own k neighbours.
+    """
+
+    distinct: DistinctPoints
     y: np.ndarray
     smoother: Smoother = "mean"
     classes: int = 0
 
     @cached_property
-    def _coordinates(self) -> np.ndarray:
-        return np.ascontiguousarray(self.points.T)
+    def responses(self) -> Values:
+        """The responses; of a class, its indicator."""
+        if not self.classes:
+            return Values(self.distinct, self.y)
+        marks = np.ones(len(self.y)), self.y, np.arange(len(self.y) + 1)
+        return Values(self.distinct, sparse.csr_array(marks, (len(self.y), self.classes)))
 
-    def at_k(self, queries: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
-        """The estimate at each query from all its neighbours; for classes, a line of shares."""
-        y = self.y.take(neighbours)
-        if self.classes:
-            return class_shares(y, self.classes)
+    @cached_property
+    def _by_response(self) -> Ranking:
+        return Ranking(self.distinct, self.y.argsort())
+
+    @cached_property
+    def _coordinates(self) -> np.ndarray:
+        return np.ascontiguousarray(self.distinct.points.T)
+
+    def at_k(self, near: Neighbourhoods, k: int, itself: bool = False) -> np.ndarray:
+        """The estimate from k neighbours; for classes, a line of shares."""
+        if self.smoother == "mean":
+            return near.total(self.responses, k, itself) / k
+        if self.smoother == "linear":
+            return self._on_planes(near, k, itself)
+        low, high = near.picks(self._by_response, k, itself)
+        y = self.y.take(low) if low is high else (self.y.take(low) + self.y.take(high)) / 2
         if callable(self.smoother):
             return np.array([_one_number(self.smoother(values)) for values in y])
-        if self.smoother == "mean":
-            return y.mean(axis=1)
         if self.smoother == "median":
             return np.median(y, axis=1)
-        if self.smoother == "variance":
-            return y.var(axis=1, ddof=1) if y.shape[1] > 1 else np.full(len(y), np.nan)
-        return local_linear(self._coordinates.take(neighbours, axis=1), y, queries)
+        return y.var(axis=1, ddof=1) if k > 1 else np.full(len(y), np.nan)
 
-    def at_every_k(self, queries: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+    def at_every_k(self, near: Neighbourhoods, most: int, itself: bool = False) -> np.ndarray:
         """The estimates from the first 1, 2, ... neighbours, along the second axis."""
-        sizes = np.arange(1, neighbours.shape[1] + 1)
-        if self.classes:
-            votes = self.y.take(neighbours)[:, :, None] == np.arange(self.classes)
-            return votes.cumsum(axis=1, dtype=np.int32) / sizes[:, None]
-        if self.smoother == "mean":
-            return self.y.take(neighbours).cumsum(axis=1) / sizes
-        return np.stack([self.at_k(queries, neighbours[:, :k]) for k in sizes], axis=1)
+        sizes = np.arange(1, most + 1)
+        if self.smoother != "mean":
+            return np.stack([self.at_k(near, k, itself) for k in sizes.tolist()], axis=1)
+        totals = near.running(self.responses, most, itself)
+        return totals / (sizes[:, None] if self.classes else sizes)
 
-    def winners_at_every_k(self, neighbours: np.ndarray) -> np.ndarray:
-        """The class that the first 1, 2, ... neighbours vote for; in a tie, the earliest."""
-        lines = np.arange(len(neighbours))
-        votes = np.zeros((len(neighbours), self.classes), dtype=np.int32)
-        winners = np.empty_like(neighbours)
-        for place, codes in enumerate(self.y.take(neighbours).T):
-            votes[lines, codes] += 1
-            winners[:, place] = votes.argmax(axis=1)
-        return winners
-
-
-def class_shares(codes: np.ndarray, classes: int) -> np.ndarray:
-    """The share of each class in each line of class codes."""
-    lines, k = codes.shape
-    cells = codes + classes * np.arange(lines)[:, None]
-    return np.bincount(cells.ravel(), minlength=lines * classes).reshape(lines, classes) / k
+    def _on_planes(self, near: Neighbourhoods, k: int, itself: bool) -> np.ndarray:
+        weights, extra = near.weights(k, itself)
+        counts = (
+            weights if near.farther is None else weights * self.distinct.copies.take(near.points)
+        )
+        if near.own is not None and near.farther is not None:
+            counts = counts + extra[:, None] * (near.points == near.own[:, None])
+        pulls, own_pull = local_linear(
+            self._coordinates.take(near.points, axis=1), counts, near.queries
+        )
+        return near.weighted(
+            self.responses, weights * pulls, None if extra is None else extra * own_pull
+        )
 
 
-def local_linear(x: np.ndarray, y: np.ndarray, queries: np.ndarray) -> np.ndarray:
-    """Fit a plane by least squares to each neighbourhood, and give its height at the query.
+def local_linear(
+    x: np.ndarray, counts: np.ndarray, queries: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The pull of a response at each neighbour, and at the query, on a plane's height there.
 
-    `x` is predictors by queries by neighbours. The plane passes through the neighbourhood's
-    means, and is level in any direction in which the neighbours do not vary.
+    `x` is predictors by queries by neighbours, and `counts` is their weights in least squares. The
+    plane passes through their means, and is level in any direction in which they do not vary.
     """
-    k = y.shape[1]
-    x_mean, y_mean = np.einsum("pqk->pq", x) / k, np.einsum("qk->q", y) / k
-    x = x - x_mean[:, :, None]
-    xx, xy = np.vecdot(x[:, None], x), np.vecdot(x, y - y_mean[:, None])
+    k = counts.sum(axis=1)
+    centre = np.vecdot(x, counts) / k
+    x, reach = x - centre[:, :, None], queries.T - centre
+    xx = np.vecdot((x * counts)[:, None], x)
 
     # Solve in each neighbourhood's own standard units, so that the data's units play no part.
     diagonal = np.diag_indices(len(x))
     spread = np.sqrt(xx[diagonal])
-    spread[spread <= CONSTANT * np.sqrt(k) * np.abs(x_mean)] = np.inf
+    spread[spread <= CONSTANT * np.sqrt(k) * np.abs(centre)] = np.inf
     correlations = xx / (spread[:, None] * spread)
     correlations[diagonal] = 1
-    slopes = _shortest_solutions(correlations, xy / spread) / spread
-    return y_mean + (slopes * (queries.T - x_mean)).sum(axis=0)
+    tilt = _shortest_solutions(correlations, reach / spread) / spread
+    return 1 / k[:, None] + np.einsum("pq,pqk->qk", tilt, x), 1 / k + (tilt * reach).sum(axis=0)
 
 
 def _shortest_solutions(correlations: np.ndarray, right: np.ndarray) -> np.ndarray:

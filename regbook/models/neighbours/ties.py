@@ -1,50 +1,56 @@
-"""The rule for equally distant neighbours.
+"""Which distances tie, and which rows are copies of one another.
 
-Rows are ordered by distance from the query, and tied rows by their position in the data, earlier
-first. A distance ties with the next smaller one if they differ by no more than rounding can
-explain: `TIE` times (the distance + the query's own distance from the origin).
-
-So the neighbours do not depend on units, column order, threads or how they were found, and the
-k nearest are always the first k of any longer list.
+A distance ties with the next smaller one if they differ by no more than rounding can explain:
+`TIE` times (the distance + the query's own distance from the origin). So the neighbours do not
+depend on units, column order, threads or how they were found.
 """
+
+from functools import cached_property
 
 import numpy as np
 
 from regbook.models.neighbours.shortlists import Shortlists, spatial_order
 
 TIE = 1e-13
-ROW_BITS = 2**32 - 1  # To sort (group, row) pairs quickly, each is packed into one integer.
 
 
 class DistinctPoints:
-    """The distinct rows of an array, arranged so that consecutive ones lie close together."""
+    """The distinct rows of an array, arranged so that consecutive ones lie close together.
+
+    A point's `copies` rows stand together in `rows`, from its place in `starts`.
+    """
 
     def __init__(self, points: np.ndarray) -> None:
         # Sorting by an irrational mix of the columns brings copies together. A copy that is
         # missed costs a little time and no accuracy, as it ties with its original.
         mix = np.einsum("ij,j->i", points, np.sin(np.arange(1, points.shape[1] + 1)))
-        self.rows = mix.argsort()
-        points = points.take(self.rows, axis=0)
+        rows = mix.argsort()
+        points = points.take(rows, axis=0)
         starts = np.flatnonzero(np.r_[True, (points[1:] != points[:-1]).any(axis=1)])
         copies = np.diff(starts, append=len(points))
-        self.rows = np.sort((starts << 32).repeat(copies) + self.rows) & ROW_BITS
         points = points.take(starts, axis=0)
         order = spatial_order(points)
-        self.points = points.take(order, axis=0)
-        self.starts, self.copies = starts.take(order), copies.take(order)
-        self.has_copies = len(starts) < len(self.rows)
-        self.first_rows = self.rows.take(self.starts)
+        self.points, self.copies = points.take(order, axis=0), copies.take(order)
+        self.has_copies = len(starts) < len(rows)
+        self.starts = self.copies.cumsum() - self.copies
+        self.rows = rows.take(starts.take(order).repeat(self.copies) + counted_off(self.copies))
 
     def __len__(self) -> int:
         return len(self.points)
 
-    def rows_at(self, points: np.ndarray, counts: np.ndarray) -> np.ndarray:
-        """The earliest `counts` rows at each of the numbered points, end to end."""
-        places = np.repeat(self.starts.take(points) - (counts.cumsum() - counts), counts)
-        places += np.arange(len(places))
-        return self.rows.take(places)
+    @cached_property
+    def of_rows(self) -> np.ndarray:
+        """The number of each row's point."""
+        numbers = np.empty(len(self.rows), np.intp)
+        numbers[self.rows] = np.arange(len(self)).repeat(self.copies)
+        return numbers
 
-    def first_k(
+    def rows_at(self, points: np.ndarray) -> np.ndarray:
+        """The rows at each of the numbered points, end to end."""
+        copies = self.copies.take(points)
+        return self.rows.take(self.starts.take(points).repeat(copies) + counted_off(copies))
+
+    def settle(
         self,
         k: int,
         queries: np.ndarray,
@@ -52,39 +58,39 @@ class DistinctPoints:
         distances: np.ndarray,
         horizon: np.ndarray,
     ) -> tuple[np.ndarray, np.ndarray]:
-        """From each query's near points, nearest first, its k rows and whether they are sure.
+        """Given each query's near points in order, mark those `farther` than the one before.
 
-        They are sure if they, and all that tie with them, lie within the query's horizon.
+        Also count the points that its k nearest rows, and all that tie with them, take up. The
+        count is 0 unless they lie within the query's horizon.
         """
         limits = _tie_limits(distances, np.linalg.norm(queries, axis=1, keepdims=True))
         farther = np.ones(points.shape, dtype=bool)
         farther[:, 1:] = distances[:, 1:] > limits[:, :-1]
         if not self.has_copies and farther.all():
-            return self.first_rows.take(points[:, :k]), limits[:, k - 1] < horizon
-
-        ties = farther.cumsum().reshape(points.shape)  # a number that tied points share
-        lines = np.arange(len(points))
-        copies = np.minimum(self.copies.take(points), k)
-        enough = copies.cumsum(axis=1) >= k
-        used = ties <= ties[lines, enough.argmax(axis=1), None]
-        sure = enough[:, -1] & (limits[lines, used.sum(axis=1) - 1] < horizon)
-        used &= sure[:, None]
-
-        counts = copies[used]
-        pairs = (ties[used] << 32).repeat(counts) + self.rows_at(points[used], counts)
-        pairs.sort()
-        firsts = pairs.searchsorted(ties[sure, 0] << 32)
-        rows = np.empty((len(points), k), dtype=np.intp)
-        rows[sure] = pairs.take(firsts[:, None] + np.arange(k)) & ROW_BITS
-        return rows, sure
+            return farther, k * (limits[:, k - 1] < horizon)
+        copies = self.copies.take(points)
+        up_to = copies.cumsum(axis=1)
+        beyond = farther & (up_to - copies >= k)
+        used = np.where(beyond.any(axis=1), beyond.argmax(axis=1), points.shape[1])
+        sure = (up_to[:, -1] >= k) & (limits[np.arange(len(points)), used - 1] < horizon)
+        return farther, used * sure
 
 
-def beyond_doubt(lists: Shortlists, queries: np.ndarray, k: int) -> np.ndarray:
-    """Where the rough distances lie so far apart that the first k are in order, with no ties."""
-    kth = np.sqrt(lists.squares[:, k - 1] * lists.unit + lists.error)
+def counted_off(counts: np.ndarray) -> np.ndarray:
+    """0, 1, ... up to each count in turn, end to end."""
+    return np.arange(counts.sum()) - (counts.cumsum() - counts).repeat(counts)
+
+
+def beyond_doubt(lists: Shortlists, queries: np.ndarray, k: int, in_order: bool) -> np.ndarray:
+    """Where rough distances settle the nearest point and the first k, and perhaps their order."""
+    squares = lists.squares
+    kth = np.sqrt(squares[:, k - 1] * lists.unit + lists.error)
     limit = _tie_limits(kth, np.linalg.norm(queries, axis=1))
-    least_gap = np.diff(lists.squares[:, : k + 1]).min(axis=1) * lists.unit
-    return (limit < lists.horizon) & (least_gap > 2 * lists.error + limit**2 - kth**2)
+    if in_order:
+        gap = np.diff(squares[:, : k + 1]).min(axis=1)
+    else:
+        gap = np.minimum(squares[:, 1] - squares[:, 0], squares[:, k] - squares[:, k - 1])
+    return (limit < lists.horizon) & (gap * lists.unit > 2 * lists.error + limit**2 - kth**2)
 
 
 def _tie_limits(distances: np.ndarray, size: np.ndarray) -> np.ndarray:

@@ -7,8 +7,10 @@ import pandas as pd
 
 from regbook.formula import design
 from regbook.formula.limits import require_memory
+from regbook.formula.row_order import by_value
 from regbook.formula.table import Table
 from regbook.models.neighbours.distances import as_points, require_count, units_of
+from regbook.models.neighbours.neighbourhoods import Neighbourhoods
 from regbook.models.neighbours.search import Search, distances_to
 
 __all__ = ["typical_rows"]
@@ -22,10 +24,10 @@ def typical_rows(
     These are the rows that R's `freqparcoord` draws. The density at a row is (k/n) / hᵖ, where h
     is the distance to its kth nearest other row over the p standardised columns. The most extreme
     row comes first. Of rows with the same h, the one with more exact copies is the more typical,
-    and after that the earlier comes first. Incomplete rows are left out.
+    and after that they go by their values and labels. Incomplete rows are left out.
 
     `by` names a column of groups; each is standardised alone and gives m rows. With
-    `distinct=True`, a row that repeats an earlier one is not chosen.
+    `distinct=True`, of rows that repeat one another only one is chosen.
 
     >>> typical_rows(rb.load("iris"), -1, k=10, by="Species").tolist()
     [43, 60, 118]
@@ -76,15 +78,20 @@ class Density:
         if varying.empty:
             raise ValueError("All the rows are the same, so none is more typical than another.")
         points = as_points(varying, units_of(varying))
-        coordinates, self._dimensions = points.T.copy(), points.shape[1]
-        self._radii = Search(points).at_rows(
-            max_k,
-            lambda at, others: distances_to(coordinates, at, others[:, self._first_k - 1 :]),
-            leave_one_out=True,
-        )
-        patterns = pd.DataFrame(points).groupby(list(range(self._dimensions))).ngroup().to_numpy()
-        _, firsts, copies = np.unique(patterns, return_index=True, return_counts=True)
-        self._originals, self._copies = np.sort(firsts), copies[patterns]
+        search, self._dimensions = Search(points), points.shape[1]
+        coordinates = search.patches.coordinates
+
+        def radii(near: Neighbourhoods) -> np.ndarray:
+            distances = distances_to(coordinates, near.queries, near.points)
+            return near.by_place(distances, max_k)[:, self._first_k - 1 :]
+
+        self._radii = search.at_rows(max_k, radii, width=max_k)
+        self._order = by_value(varying)
+        ordered = points[self._order]
+        starts = np.flatnonzero(np.r_[True, (ordered[1:] != ordered[:-1]).any(axis=1)])
+        self._originals, self._copies = self._order[starts], np.empty(len(points), int)
+        copies = np.diff(starts, append=len(points))
+        self._copies[self._order] = copies.repeat(copies)
 
     def radii(self, k: int) -> np.ndarray:
         """The distance from each row to its kth nearest other row."""
@@ -97,7 +104,7 @@ class Density:
 
     def extremes(self, m: int, k: int, *, distinct: bool = False) -> np.ndarray:
         """The positions of the m most typical rows, or the -m least, the most extreme first."""
-        rows = self._originals if distinct else np.arange(len(self._radii))
+        rows = self._originals if distinct else self._order
         if isinstance(m, bool) or not isinstance(m, Integral) or not 0 < abs(m) <= len(rows):
             raise ValueError(
                 f"m must be a whole number from 1 to {len(rows):,}, or from -1 to "

@@ -51,12 +51,15 @@ class BoostedFit(Fit):
         self.shares = merit / merit.sum()
         self.params = self.shares @ self.steps
 
+    def _breaks_redundancy(self, rows: Rows) -> np.ndarray:
+        return self._start._breaks_redundancy(rows)
+
     def _refit(self, design: Design) -> "BoostedFit":
         return BoostedFit(design, len(self.steps) - 1)
 
     def _predict(self, rows: Rows) -> np.ndarray:
         change = (self.params - self._start.params).fillna(0).to_numpy()
-        return self._start._predict(rows) + rows.x.to_numpy() @ change
+        return self._start._predict(rows) + rows.alike(rows.x.to_numpy() @ change)
 
     def _table(self) -> pd.DataFrame:
         return pd.DataFrame({"least squares": self._start.params, "boosted": self.params})

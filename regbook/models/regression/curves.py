@@ -52,7 +52,7 @@ class Curve:
         try:
             value = self.expression.evaluate(scope, rows.coding.memory)
         except ValueError as error:
-            raise ValueError(f"{error}. {rule}.") from None
+            raise ValueError(f"{error} {rule}.") from None
         if isinstance(value, pd.Categorical | str) or np.ndim(value) > 1:
             raise ValueError(f"{rule}. For text, use a comparison, as in b * (group == 'a').")
         return np.broadcast_to(as_number(value), len(rows))

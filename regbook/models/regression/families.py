@@ -117,7 +117,7 @@ class Family:
             return design
         if self.high == 1 and (y.dtype == "category" or (y % 1 == 0).all()):
             values = y.array if y.dtype == "category" else y.to_numpy()
-            coded, classes = code_response(str(y.name), values, "binary")
+            coded, classes = code_response(design.response, values, "binary")
             return replace(design, y=pd.Series(coded, y.index, name=y.name), classes=classes)
         if self.high == 1:
             cure = 'Say what counts as 1, as in "y > 10 ~ x", or choose another family.'

@@ -88,7 +88,7 @@ class GeneralizedFit(LinearPredictorFit, Classifier):
         self._asked, self._rules, self._point = rules, likelihood.family, maximum.point
         self._null = replace(likelihood, x=np.ones((len(design), int(design.formula.intercept))))
         self.family, self.link, self.theta = rules.name, rules.link, self._rules.theta
-        self.allow_separation = allow_separation
+        self.allow_separation = allow_separation or design.only_predicts
         self.title = f"Generalised linear model ({self.family}, {self.link} link)"
         self.deviance = float(self._point.deviances.sum())
         self.df_resid = len(design) - len(basis.r)
@@ -103,7 +103,7 @@ class GeneralizedFit(LinearPredictorFit, Classifier):
         params = pd.Series(basis.params(self._point.params), names)
         df_inference = np.inf if rules.discrete else self.df_resid
         super().__init__(design, params, self.scale * root @ root.T, df_inference)
-        if self.separated and not allow_separation:
+        if self.separated and not self.allow_separation:
             raise SeparationError(
                 f"{self._separation()} Drop such a predictor or merge its rare levels; or, if you "
                 "need only predictions, pass allow_separation=True."

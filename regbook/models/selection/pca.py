@@ -93,5 +93,5 @@ class Components(Summarised):
         return np.divide(z, self.units.to_numpy(), out=z) if self.is_scaled else z
 
     def _scores(self, rows: Rows) -> pd.DataFrame:
-        scores = self._centred(rows) @ self.loadings.to_numpy()
+        scores = rows.alike(self._centred(rows) @ self.loadings.to_numpy())
         return pd.DataFrame(scores, columns=self.sdev.index, copy=False)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -246,7 +246,9 @@ def _widened(narrow: Design, scope: str) -> Design:
     spelt_out = narrow.with_terms(narrow.term_columns).formula.text
     terms = re.sub(r"^\s*~(\s*1\s*\+)?", "", scope)  # A 1 may not stand in brackets.
     text, rows = f"{spelt_out} + ({terms})", narrow.data[narrow.complete]
-    wide = design(text, rows, response="either", weights=narrow.weight_name, allow_offset=True)
+    read = partial(design, text, response="either", weights=narrow.weight_name, allow_offset=True)
+    # `scale` and its like learn from all the rows, as they would in a plain fit.
+    wide = read(rows, memory=read(narrow.data, memory=narrow.coding.memory).coding.memory)
     before, after = narrow.formula, wide.formula
     if (before.intercept, before.offsets) != (after.intercept, after.offsets):
         raise ValueError("scope only adds terms. Set the intercept and any offset in the fit.")

@@ -1,6 +1,5 @@
 """The elastic net, for a numeric response or for two classes."""
 
-import warnings
 from functools import cached_property, partial
 from numbers import Real
 from typing import Any
@@ -8,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import special
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import enet_path
 
 from regbook.arguments import require_choice
@@ -18,6 +16,7 @@ from regbook.models.shrinkage.centring import Centred
 from regbook.models.shrinkage.lars import compact, exact_slopes
 from regbook.models.shrinkage.penalty_path import PenaltyPath, require_penalties
 from regbook.progress import progress
+from regbook.quiet import quietly
 from regbook.threads import one_blas_thread
 
 __all__ = ["elastic_net"]
@@ -77,6 +76,7 @@ class ElasticNet(PenaltyPath):
         return np.geomspace(top, top * (1e-4 if self.nobs >= len(self._names) else 1e-2), 100)
 
     @one_blas_thread()
+    @quietly()
     def _solve(self, x: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> np.ndarray:
         if penalties.min() == 0:
             raise ValueError("λ must be above 0. For no penalty, use rb.lm() or rb.glm().")
@@ -108,12 +108,12 @@ class _LeastSquares:
 
     def improve(self, fit: np.ndarray, penalty: float, l1_ratio: float) -> np.ndarray:
         """Return the intercept and the slopes, by coordinate descent from those in `fit`."""
-        try:
-            with warnings.catch_warnings(action="error", category=ConvergenceWarning):
-                found = self._descend(l1_ratio=l1_ratio, alphas=[penalty], coef_init=fit[1:].copy())
-            slopes = found[1][:, 0]
-        except ConvergenceWarning:  # Descent crawls when the predictors are nearly collinear.
-            slopes = self._exact(penalty * len(self._y), l1_ratio)
+        _, found, _, (sweeps,) = self._descend(
+            l1_ratio=l1_ratio, alphas=[penalty], coef_init=fit[1:].copy(), return_n_iter=True
+        )
+        # Descent crawls when the predictors are nearly collinear.
+        crawled = sweeps >= _MOST_SWEEPS
+        slopes = self._exact(penalty * len(self._y), l1_ratio) if crawled else found[:, 0]
         return np.r_[self._level - self._means @ slopes, slopes]
 
     def _exact(self, penalty: float, l1_ratio: float) -> np.ndarray:

@@ -38,7 +38,7 @@ class PenalisedFit(Classifier):
         self._path = path
 
     def _predict(self, rows: Rows) -> np.ndarray:
-        return self._path._mean(rows.x.to_numpy() @ self.params.to_numpy())
+        return self._path._mean(rows.alike(rows.x.to_numpy() @ self.params.to_numpy()))
 
     def _probabilities(self, rows: Rows) -> np.ndarray:
         chance = self._predict(rows)
@@ -151,7 +151,7 @@ class PenaltyPath(Summarised):
         """Predict each new row from every fit: a column for each row of `params`."""
         rows = self.design.encode(new)
         linear = rows.predictors.to_numpy() @ self.params.to_numpy().T + self.intercepts.to_numpy()
-        return rows.spread(self._mean(linear)).set_axis(self.params.index, axis=1)
+        return rows.spread(self._mean(rows.alike(linear))).set_axis(self.params.index, axis=1)
 
     def cross_validate(
         self, *, folds: int = 10, seed: Any = 0, lambdas: Any = None
@@ -174,7 +174,7 @@ class PenaltyPath(Summarised):
             [len(held) for _, held in dealt],
         )
         errors = np.average(by_fold, axis=0, weights=sizes)
-        se = np.sqrt(np.average((by_fold - errors) ** 2, axis=0, weights=sizes) / (folds - 1))
+        se = np.sqrt(np.average((by_fold - errors) ** 2, axis=0, weights=sizes) / (len(dealt) - 1))
         return self._choice(f"{folds}-fold cross-validation", tried, errors, se)
 
     def summary(self) -> Summary:

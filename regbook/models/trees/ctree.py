@@ -63,7 +63,9 @@ class _Tester(Grower):
         least = max(self.min_leaf, math.ceil(_LEAST_SHARE * node.size))
         for column in self._significant(rows, target)[:_PREDICTORS_TRIED].tolist():
             if self.is_factor[column]:
-                gain, split = best_subset(column, self.codes(column, rows), target, least)
+                gain, split = best_subset(
+                    column, self.codes(column, rows), target, least, try_all=True
+                )
             else:
                 ranked = order[np.count_nonzero(~self.is_factor[:column])]
                 values = self.x[column]

@@ -9,9 +9,7 @@ import pandas as pd
 from regbook.arguments import require_whole
 from regbook.formula import Design, Rows
 from regbook.formula.limits import require_memory
-from regbook.models.trees.splits import Classes, Numbers, Split, Target
-
-MAX_LEVELS = 20
+from regbook.models.trees.splits import MAX_LEVELS, Classes, Numbers, Split, Target
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 TIE = 1e-10  # Gains this close, as a share of the larger, differ only by rounding.
+MAX_LEVELS = 20  # of a factor, for every subset of them to be tried
 BLOCK = 2**16  # The number of cuts scored at a time, to bound the memory used.
 
 
@@ -147,17 +148,20 @@ def best_cuts(
 
 
 def best_subset(
-    column: int, codes: np.ndarray, target: Target, min_leaf: int
+    column: int, codes: np.ndarray, target: Target, min_leaf: int, *, try_all: bool = False
 ) -> tuple[float, Split]:
     """Find the best way to part a factor's levels in two, and its gain.
 
     For numbers or two classes only cuts in the order of the levels' means are tried, as in
-    rpart: `min_leaf` aside, the best of all subsets is one of those. For more classes all are.
+    rpart: `min_leaf` aside, the best of all subsets is one of those. For more classes all are, and
+    with `try_all` too if there are few enough, and some level is too small to stand alone.
     """
     counts = np.bincount(codes)
     present = np.flatnonzero(counts)
     counts, sums = counts[present], target.level_sums(codes)[present]
-    if target.dimension == 1:
+    try_all = try_all and counts.min() < min_leaf and len(counts) <= MAX_LEVELS
+    in_order = target.dimension == 1 and not try_all
+    if in_order:
         ranking = np.argsort(sums[:, -1] / counts, kind="stable")
         sizes, squares = np.cumsum(counts[ranking]), np.cumsum(sums[ranking, -1]) ** 2
     else:
@@ -165,7 +169,7 @@ def best_subset(
     allowed = np.minimum(sizes, len(codes) - sizes) >= min_leaf
     gains = allowed * squares * len(codes) / np.maximum(sizes * (len(codes) - sizes), 1)
     place = int(first_best(gains))
-    if target.dimension == 1:
+    if in_order:
         chosen = np.isin(np.arange(len(present)), ranking[: place + 1])
     else:
         chosen = (place >> np.arange(len(present))) % 2 == 1

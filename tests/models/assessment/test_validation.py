@@ -1,8 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
 import regbook as rb
+from regbook.formula import design
+from regbook.models.assessment.folds import deal
 
 CARS = rb.load("mtcars")
 
@@ -54,9 +57,95 @@ def test_an_empty_part_is_refused(train):
         rb.split(CARS, train)
 
 
-def test_a_level_that_training_lacks_is_explained():
-    with pytest.raises(ValueError, match=r"held out together.*factor\(carb\)"):
-        rb.cross_validate(rb.lm, "mpg ~ factor(carb)", CARS)
+PIMA = rb.load("pima").assign(rare=lambda d: np.where(d.index == 5, "odd", "usual"))
+
+
+def test_a_levels_only_row_is_counted_and_the_rest_are_scored():
+    found = rb.cross_validate(rb.lm, "mpg ~ factor(carb)", CARS, folds=32)
+    common = CARS[CARS.carb < 6]
+    groups = common.groupby("carb").mpg
+    others = (groups.transform("sum") - common.mpg) / (groups.transform("size") - 1)
+    assert_allclose(found.predicted, others)
+    assert found.unscored == 2 and "2 more could not be scored" in repr(found)
+
+
+@pytest.mark.parametrize("rare", ["rare", "as.numeric(rare == 'odd')"])
+@pytest.mark.parametrize(
+    "model",
+    [
+        *(rb.lm, rb.glm, rb.knn, rb.tree, rb.lda, rb.multinomial, rb.one_vs_all, rb.all_vs_all),
+        *(rb.ctree, rb.boost, rb.big_lm, rb.quantile_regression),
+        lambda formula, data: rb.lasso_path(formula, data).at(0.1),
+        lambda formula, data: rb.chunk_average(formula, data, chunks=2),
+        lambda formula, data: rb.step_aic(rb.glm(formula, data), k=0).fit,
+    ],
+)
+def test_one_rare_row_stops_no_model(model, rare):
+    found = rb.cross_validate(model, f"Diab ~ Gluc + {rare}", PIMA, folds=3)
+    assert found.unscored <= 1
+    assert len(found.predicted) + found.unscored == 768
+    assert found.accuracy > 0.7
+
+
+def test_a_group_of_one_row_is_predicted_by_the_fixed_effects():
+    data = CARS.assign(cyl=CARS.cyl.mask(CARS.index == 0, 12))
+    found = rb.cross_validate(rb.mixed, "mpg ~ wt + (1 | cyl)", data, folds=32)
+    alone = rb.mixed("mpg ~ wt + (1 | cyl)", data[1:]).predict(data[:1], by_group=False)
+    assert found.predicted[0] == pytest.approx(alone[0])
+
+
+def test_separation_within_a_fold_still_predicts():
+    rb.glm("am ~ wt + hp", CARS)
+    assert len(rb.cross_validate(rb.glm, "am ~ wt + hp", CARS, folds=32).predicted) == 32
+
+
+def test_a_fold_that_cannot_be_fitted_is_counted_with_its_reason():
+    found = rb.cross_validate(rb.lda, "rare ~ Gluc", PIMA, folds=4)
+    assert found.unscored == 192 and "at least two classes" in repr(found)
+
+
+def test_a_predictor_with_gaps_changes_no_rows_side():
+    data = PIMA.assign(BMI=PIMA.BMI.replace(0, np.nan))
+    training, validation = rb.split(data, seed=4)
+    found = rb.holdout(rb.lm, "Gluc ~ BMI", data, seed=4)
+    pd.testing.assert_series_equal(
+        found.predicted, rb.lm("Gluc ~ BMI", training).predict(validation).dropna()
+    )
+    whole, gapped = (deal(design(f"Gluc ~ {x}", data), 5, 4) for x in ("Age", "BMI"))
+    complete = data.dropna().index
+    for (_, held), (_, held_with_gaps) in zip(whole, gapped, strict=True):
+        assert complete[held_with_gaps].equals(data.index[held].intersection(complete))
+
+
+def test_sorting_the_table_changes_no_fold():
+    one, other = (
+        rb.cross_validate(rb.knn, "Gluc ~ Age", d) for d in (PIMA, PIMA.sort_values("Gluc"))
+    )
+    pd.testing.assert_series_equal(one.predicted, other.predicted.sort_index())
+
+
+@pytest.mark.parametrize(
+    "model", [rb.lm, rb.big_lm, lambda formula, data: rb.lm(formula, data.copy())]
+)
+@pytest.mark.parametrize(
+    ("response", "unit"), [("scale(mpg)", CARS.mpg.std()), ("mpg / max(mpg)", CARS.mpg.max())]
+)
+def test_a_response_keeps_one_scale(model, response, unit):
+    for validate in (rb.holdout, rb.cross_validate):
+        plain = validate(rb.lm, "mpg ~ wt", CARS)
+        assert validate(model, f"{response} ~ wt", CARS).mae == pytest.approx(plain.mae / unit)
+
+
+def test_a_predictor_is_learnt_from_the_training_rows_alone():
+    formula, (training, validation) = "mpg ~ pmax(wt, median(wt))", rb.split(CARS)
+    assert_allclose(
+        rb.holdout(rb.lm, formula, CARS).predicted, rb.lm(formula, training).predict(validation)
+    )
+
+
+def test_big_lm_is_validated_with_its_weights():
+    ours, plain = (rb.cross_validate(m, "mpg ~ wt", CARS, weights="hp") for m in (rb.big_lm, rb.lm))
+    assert_allclose(ours.predicted, plain.predicted)
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import regbook as rb
 
@@ -95,3 +97,48 @@ def test_rows_that_lack_a_class_are_refitted_without_it():
     fit = rb.lda("Species ~ .", iris)
     refit = fit.refit(fit.design.take(np.arange(50, 150)))
     pd.testing.assert_frame_equal(refit.params, rb.lda("Species ~ .", iris[50:]).params)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_pickle_holds_no_unused_column(name):
+    model, formula = MODELS[name]
+    fit = model(formula, PIMA.assign(patient=[f"secret {n}" for n in PIMA.index], code=0.123456789))
+    stored = pickle.dumps(fit)
+    assert b"secret" not in stored and np.float64(0.123456789).tobytes() not in stored
+
+
+@pytest.mark.parametrize(
+    "model",
+    [rb.lm, rb.big_lm, rb.ridge_trace, rb.chunk_average, lambda *given: rb.step_aic(rb.lm(*given))],
+)
+def test_nor_one_that_the_formula_removes(model):
+    data = PIMA[["BMI", "Age"]].assign(patient=[f"secret {n}" for n in PIMA.index], id=0.123456789)
+    fit = model("BMI ~ . - patient - id", data)
+    stored = pickle.dumps(fit)
+    assert b"secret" not in stored and np.float64(0.123456789).tobytes() not in stored
+    assert repr(pickle.loads(stored)) == repr(fit)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_identical_rows_get_identical_predictions(name):
+    model, formula = MODELS[name]
+    fit = model(formula, PIMA)
+    for copies in (3, 7, 37):
+        new = PIMA.iloc[np.resize([4, 9], copies)]
+        answers = fit.predict(new) if name in REGRESSIONS else fit.predict_proba(new).yes
+        assert answers.groupby(level=0).nunique().max() == 1
+
+
+ORDERLESS = [name for name in MODELS if name != "network"]  # Its search magnifies rounding.
+
+
+@pytest.mark.parametrize("name", ORDERLESS)
+@settings(max_examples=3)
+@given(seed=st.integers(0, 999), power=st.integers(-6, 6))
+def test_order_units_and_unused_columns_change_nothing(name, seed, power):
+    model, formula = MODELS[name]
+    unit = 1 if name == "knn" else 10.0**power  # That one is told not to standardise.
+    changed = PIMA.assign(Gluc=PIMA.Gluc * unit, unused=np.nan)
+    shuffled = changed.sample(frac=1, random_state=seed).sample(frac=1, axis=1, random_state=seed)
+    expected = model(formula, PIMA).predict(PIMA)
+    pd.testing.assert_series_equal(model(formula, shuffled).predict(changed), expected, rtol=1e-6)

@@ -256,3 +256,14 @@ def test_the_progress_bar_counts_every_part(table, monkeypatch):
     monkeypatch.setattr(dask_tasks, "progress", bar)
     rb.big_lm("y ~ x", table)
     assert [(bar.n, bar.total) for bar in bars] == [(4, 4)]
+
+
+@pytest.mark.parametrize("column", ["mpg", "wt"])
+def test_residuals_are_refused_once_the_file_has_other_values(column, tmp_path):
+    cars, path = rb.load("mtcars"), tmp_path / "cars.csv"
+    cars.to_csv(path, index=False)
+    fit = rb.big_lm("mpg ~ wt", path)
+    cars.loc[3, column] += 0.01
+    cars.to_csv(path, index=False)
+    with pytest.raises(ValueError, match="has changed"):
+        _ = fit.resid

@@ -38,7 +38,7 @@ def test_the_books_accuracy_on_the_letters():
 def test_predictions_by_hand():
     fit, new = rb.knn("y ~ x", LINE, k=2), {"x": [1.4, None, 6.6]}
     np.testing.assert_array_equal(fit.predict(new), [3, np.nan, 12])
-    np.testing.assert_array_equal(fit.predict(new, via_nearest=True), [1.5, np.nan, 12])
+    np.testing.assert_array_equal(fit.predict(new, via_nearest=True), [2.25, np.nan, 12])
     assert fit.neighbours(new).loc[0].tolist() == ["w", "x"]
     assert fit.neighbours()[2].to_dict() == {"v": "w", "w": "v", "x": "w", "y": "x", "z": "y"}
     assert fit.predict({"x": [np.nan]}).isna().all()
@@ -57,8 +57,52 @@ def test_predict_does_not_compute_the_fitted_values():
 
 def test_a_row_is_its_own_neighbour_among_copies_unless_left_out():
     copies = pd.DataFrame({"x": [0, 0, 0, 0, 1], "y": [1, 2, 4, 8, 16]})
-    assert rb.knn("y ~ x", copies, k=2).fittedvalues.tolist() == [1.5, 1.5, 2.5, 4.5, 8.5]
-    assert rb.knn("y ~ x", copies, k=1, leave_one_out=True).fittedvalues.tolist() == [2, 1, 1, 1, 1]
+    others = [14 / 3, 13 / 3, 11 / 3, 7 / 3, 15 / 4]
+    assert rb.knn("y ~ x", copies, k=2).fittedvalues.tolist() == pytest.approx(
+        (copies.y + others) / 2
+    )
+    assert rb.knn("y ~ x", copies, k=1, leave_one_out=True).fittedvalues.tolist() == pytest.approx(
+        others
+    )
+    assert rb.knn("y ~ x", copies, k=1).fittedvalues.tolist() == copies.y.tolist()
+
+
+def test_sorting_by_the_response_does_not_bias_a_tie():
+    players = rb.load("baseball").sort_values("Weight")
+    six_feet = players.Weight[players.Height == 72]
+    for smoother, expected, slack in [
+        ("mean", six_feet.mean(), 1e-12),
+        ("linear", six_feet.mean(), 1e-12),
+        ("median", six_feet.median(), 1e-12),
+        ("variance", six_feet.var(), 0.05),
+        (np.mean, six_feet.mean(), 0.002),
+    ]:
+        fit = rb.knn("Weight ~ Height", players, smoother=smoother)
+        assert fit.predict({"Height": 72}).item() == pytest.approx(expected, slack)
+
+
+@pytest.mark.parametrize("leave_one_out", [False, True])
+def test_a_plane_weights_tied_rows_by_their_share(leave_one_out):
+    pima, k = rb.load("pima"), 15
+    x, y = pima[["Age", "NPreg"]].to_numpy(float), pima.Gluc.to_numpy()
+    fit = rb.knn(
+        "Gluc ~ Age + NPreg", pima, k, smoother="linear", scale=False, leave_one_out=leave_one_out
+    )
+    compared = 0
+    for row in range(0, 768, 7):
+        squares, others = ((x - x[row]) ** 2).sum(axis=1), k if leave_one_out else k - 1
+        squares[row] = np.inf
+        kth = np.sort(squares)[others - 1]
+        weights = (squares < kth) + (squares == kth) * (others - sum(squares < kth)) / sum(
+            squares == kth
+        )
+        weights[row] = not leave_one_out
+        root = np.sqrt(weights)
+        plane, _, rank, _ = np.linalg.lstsq(np.c_[root, root[:, None] * (x - x[row])], root * y)
+        if rank == 3:
+            compared += 1
+            assert fit.fittedvalues[row] == pytest.approx(plane[0])
+    assert compared > 80
 
 
 def test_scaling_decides_who_is_near():

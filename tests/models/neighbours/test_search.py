@@ -6,24 +6,44 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from numpy.testing import assert_allclose
 
 from regbook.models.neighbours import search as neighbours
+from regbook.models.neighbours.neighbourhoods import Neighbourhoods, Ranking, Values
 from regbook.models.neighbours.search import Search
 from regbook.models.neighbours.shortlists import RUN, spatial_order
 
 seeded = settings(max_examples=60, deadline=None, derandomize=True)
 
 
-def plain(points, query, k, row=None, leave_one_out=False):
-    """The definition. On whole numbers it involves no rounding, so ties are exact."""
-    order = np.argsort(((points - query) ** 2).sum(axis=1), kind="stable")
+def plain(points, query, k, row=None, itself=False):
+    """Each row's weight, by the definition. On whole numbers, ties are exact."""
+    squares = ((points - query) ** 2).sum(axis=1)
     if row is not None:
-        order = np.r_[row, order[order != row]][int(leave_one_out) :]
-    return order[:k]
+        squares[row] = np.inf
+    weights, k = np.zeros(len(points)), k - itself
+    if k:
+        kth = np.sort(squares)[k - 1]
+        weights = (squares < kth) + (squares == kth) * (k - np.sum(squares < kth)) / np.sum(
+            squares == kth
+        )
+    if itself:
+        weights[row] = 1
+    return weights
 
 
-def listed(_, found):
-    return found
+def totals(search, y, k, itself=False):
+    return partial(Neighbourhoods.total, values=Values(search.distinct, y), k=k, itself=itself)
+
+
+def of_rows(points, y, k, itself=False):
+    search = Search(points)
+    return search.at_rows(k - itself, totals(search, y, k, itself), in_order=False)
+
+
+def of_points(points, queries, y, k):
+    search = Search(points)
+    return search.at_points(queries, k, totals(search, y, k), in_order=False)
 
 
 @st.composite
@@ -37,39 +57,54 @@ def lattices(draw):
 
 @seeded
 @given(lattices(), st.booleans())
-def test_rows_get_the_neighbours_of_the_definition(case, leave_one_out):
+def test_rows_get_the_weights_of_the_definition(case, itself):
     _, points, k = case
-    found = Search(points).at_rows(k, listed, leave_one_out=leave_one_out)
-    expected = [plain(points, point, k, row, leave_one_out) for row, point in enumerate(points)]
-    np.testing.assert_array_equal(found, expected)
+    expected = [plain(points, point, k, row, itself) for row, point in enumerate(points)]
+    assert_allclose(of_rows(points, np.eye(len(points)), k, itself), expected, atol=1e-12)
+
+
+@seeded
+@given(lattices(), st.booleans())
+def test_running_totals_are_the_totals_at_each_k(case, itself):
+    rng, points, most = case
+    search, y = Search(points), rng.normal(size=len(points))
+    values = Values(search.distinct, y)
+    found = search.at_rows(most, lambda near: near.running(values, most, itself), width=2000)
+    for k in {1, (most + 1) // 2, most}:
+        expected = [plain(points, point, k, row, itself) @ y for row, point in enumerate(points)]
+        assert_allclose(found[:, k - 1], expected, atol=1e-10)
+
+
+@seeded
+@given(lattices(), st.booleans())
+def test_picks_are_all_the_nearer_rows_and_some_of_the_tied(case, itself):
+    rng, points, k = case
+    search = Search(points)
+    ranking = Ranking(search.distinct, rng.permutation(len(points)))
+    for side in (0, 1):
+        found = search.at_rows(k, lambda near, side=side: near.picks(ranking, k, itself)[side])
+        for row, picked in enumerate(found):
+            weights = plain(points, points[row], k, row, itself)
+            assert set(np.flatnonzero(weights == 1)) <= set(picked) <= set(np.flatnonzero(weights))
+            assert len(set(picked)) == k
+            assert (np.diff(((points[picked] - points[row]) ** 2).sum(axis=1)) >= 0).all()
 
 
 @seeded
 @given(lattices())
-def test_copies_that_share_a_summary_still_include_themselves(case):
-    _, points, k = case
-    found = Search(points).at_rows(k, lambda _, rows: np.sort(rows), any_order=True)
-    expected = [plain(points, point, k, row) for row, point in enumerate(points)]
-    np.testing.assert_array_equal(found, np.sort(expected))
-
-
-@seeded
-@given(lattices())
-def test_new_points_get_the_neighbours_of_the_definition(case):
+def test_new_points_get_the_weights_of_the_definition(case):
     rng, points, k = case
     queries = rng.integers(-3, 2 * points.max() + 4, size=(200, points.shape[1])) / 2
-    found = Search(points).at_points(queries, k, listed)
-    np.testing.assert_array_equal(found, [plain(points, query, k) for query in queries])
+    found = of_points(points, queries, np.eye(len(points)), k)
+    assert_allclose(found, [plain(points, query, k) for query in queries], atol=1e-12)
 
 
 @seeded
 @given(lattices(), st.floats(1e-6, 1e6), st.floats(-100, 100))
 def test_units_and_column_order_change_no_neighbour(case, factor, shift):
     rng, points, k = case
-    changed = rng.permutation((points + shift) * factor, axis=1)
-    np.testing.assert_array_equal(
-        Search(changed).at_rows(k, listed), Search(points).at_rows(k, listed)
-    )
+    changed, y = rng.permutation((points + shift) * factor, axis=1), np.eye(len(points))
+    assert_allclose(of_rows(changed, y, k), of_rows(points, y, k), atol=1e-12)
 
 
 SHAPES = {
@@ -88,28 +123,30 @@ SHAPES = {
 def test_large_searches_agree_with_the_definition(shape, k):
     rng = np.random.default_rng(0)
     points = SHAPES[shape](rng).astype(float)
-    found = Search(points).at_rows(k, listed, leave_one_out=True)
+    y = rng.normal(size=len(points))
+    found = of_rows(points, y, k)
     for row in rng.choice(len(points), 100):
-        np.testing.assert_array_equal(found[row], plain(points, points[row], k, row, True))
+        assert found[row] == pytest.approx(plain(points, points[row], k, row) @ y, abs=1e-11)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_threads_blocks_and_method_change_nothing(shape, monkeypatch):
     points = SHAPES[shape](np.random.default_rng(1)).astype(float)
-    usual = Search(points).at_rows(20, listed)
+    y = np.sin(np.arange(len(points)))
+    usual = of_rows(points, y, 20)
     monkeypatch.setattr(neighbours.os, "cpu_count", lambda: 5)
     monkeypatch.setattr(neighbours, "BLOCK", 2**12)  # Blocks this small all go to the tree.
-    np.testing.assert_array_equal(Search(points).at_rows(20, listed), usual)
+    assert_allclose(of_rows(points, y, 20), usual, atol=1e-12)
 
 
 def test_a_tie_may_take_in_every_row():
     points = np.eye(150)
-    assert Search(points).at_points(np.zeros((1, 150)), 3, listed).tolist() == [[0, 1, 2]]
+    assert_allclose(of_points(points, np.zeros((1, 150)), np.eye(150), 3), 3 / 150)
 
 
 def test_values_that_differ_in_the_last_bit_tie():
     points = np.array([[0.1 + 0.2], [0.3], [0.1 + 0.2], [0.300001]])
-    assert Search(points).at_points(np.array([[0.3]]), 3, listed).tolist() == [[0, 1, 2]]
+    assert_allclose(of_points(points, np.array([[0.3]]), np.eye(4), 1), [[1 / 3, 1 / 3, 1 / 3, 0]])
 
 
 def test_the_spatial_order_sorts_a_line_into_runs():
@@ -123,5 +160,5 @@ def test_a_search_too_long_to_finish_is_refused():
     search = Search(points)
     for ask in (search.at_rows, search.over_rows, partial(search.at_points, points)):
         with pytest.raises(ValueError, match="70,000 neighbours for each of 80,000 rows"):
-            ask(70_000, listed)
-    assert search.at_points(points[:1], 70_000, listed).tolist() == [list(range(70_000))]
+            ask(70_000, totals(search, points, 70_000))
+    assert of_points(points, points[:1], points[:, 0], 70_000) == sum(range(70_000))

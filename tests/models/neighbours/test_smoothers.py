@@ -7,7 +7,8 @@ from regbook.models.neighbours import smoothers
 
 def local_linear(x, y, queries):
     """Here `x` is queries by neighbours by predictors."""
-    return smoothers.local_linear(np.moveaxis(x, 2, 0), y, queries)
+    pulls, _ = smoothers.local_linear(np.moveaxis(x, 2, 0), np.ones(y.shape), queries)
+    return (pulls * y).sum(axis=1)
 
 
 @settings(max_examples=50, deadline=None, derandomize=True)

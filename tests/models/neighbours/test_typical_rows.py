@@ -35,7 +35,7 @@ def test_among_repeated_rows_the_commonest_is_the_most_typical():
     assert Density(data, 2).log_density(2)[0] == np.inf
 
 
-def test_ties_go_to_the_earlier_row_in_any_units():
+def test_ties_go_to_the_smaller_value_in_any_units():
     for factor in (1, 0.1, 1 / 3):
         data = pd.DataFrame({"x": np.arange(20) * factor + 7})
         assert rb.typical_rows(data, 3, k=2).tolist() == [1, 2, 3]

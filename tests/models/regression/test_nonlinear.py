@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from scipy import special
+from scipy import optimize, special
 
 import regbook as rb
 from regbook.models.regression import nonlinear
@@ -121,3 +121,22 @@ def test_an_unfinished_fit_is_refused(monkeypatch):
 def test_bad_requests_are_refused(formula, start, message):
     with pytest.raises(ValueError, match=message):
         rb.nls(formula, CARS, start=start)
+
+
+@pytest.mark.parametrize("start", [(-2000, 50, 0.8), (-1500, 45, 0.85)])
+def test_a_long_narrow_valley_is_followed_to_its_end(start):
+    x = np.linspace(7.4, 12.3, 154)
+    y = -2523.5 * (46.737 + x) ** (-1 / 0.93218) + 0.002 * np.sin(np.arange(154) ** 2)
+    fit = rb.nls(
+        "y ~ b1 * (b2 + x)^(-1 / b3)",
+        {"x": x, "y": y},
+        start=dict(zip(["b1", "b2", "b3"], start, strict=True)),
+    )
+
+    def best_for(b2):  # On the log scale the rest is a line, and the noise is all but constant.
+        slope, level = np.polyfit(np.log(b2 + x), np.log(-y), 1, w=-y)
+        return np.sum((y + np.exp(level) * (b2 + x) ** slope) ** 2)
+
+    least = optimize.minimize_scalar(best_for, bounds=(10, 200))
+    assert fit.ssr == pytest.approx(least.fun, rel=1e-6)
+    assert fit.params["b2"] == pytest.approx(least.x, rel=1e-3)

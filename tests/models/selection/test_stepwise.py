@@ -236,3 +236,11 @@ def test_fits_without_an_aic_are_refused():
 def test_a_scope_does_not_sweep_in_the_weights(scope):
     start = rb.lm("mpg ~ 1", CARS[["mpg", "hp", "wt"]], weights="wt")
     assert rb.step_aic(start, direction="forward", scope=scope).fit.formula == "mpg ~ hp"
+
+
+def test_a_scope_keeps_the_scales_of_a_plain_fit():
+    data = CARS.assign(mpg=CARS.mpg.mask(CARS.gear == 5))
+    search = rb.step_aic(rb.lm("mpg ~ scale(wt)", data), direction="forward", scope="~ scale(hp)")
+    pd.testing.assert_series_equal(
+        search.fit.params, rb.lm("mpg ~ scale(wt) + scale(hp)", data).params
+    )

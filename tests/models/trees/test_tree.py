@@ -185,3 +185,13 @@ def test_choose_cp_agrees_with_refitting(classes):
 def test_refusals(call, message):
     with pytest.raises(ValueError, match=message):
         call(sample(0))
+
+
+def test_ctree_sets_a_large_level_against_small_ones_on_either_side():
+    level = np.repeat(list("abc"), [30, 4, 3])
+    y = np.repeat([0, 9, -3], [30, 4, 3]) + np.sin(np.arange(37))
+    assert set(rb.ctree("y ~ g", {"y": y, "g": level}).nodes["rule"]) == {
+        "root",
+        "g = a",
+        "g = b, c",
+    }

@@ -146,13 +146,19 @@ class Table:
         if self.frame.attrs.get("totals") is False:
             return
         numbers = {name: column for name, column in used.items() if isinstance(column, np.ndarray)}
-        for row, name in totals.suspects(numbers).items():
-            unused = self.frame.loc[:, [other not in used for other in self.names]]
-            others = unused.select_dtypes("number").to_numpy(float, na_value=np.nan).T
-            label = self.frame.index[row : row + 1].tolist()[0]
-            cells = [label, *self.frame.iloc[row]]
+        if not (suspects := totals.suspects(numbers)):
+            return
+        unused = self.frame.loc[:, [name not in used for name in self.names]]
+        others = unused.select_dtypes("number").to_numpy(float, na_value=np.nan)
+        also = totals.suspects(dict(enumerate(others.T)))
+        for row, sums in suspects.items():
+            cells = [self.frame.index[row : row + 1].tolist()[0], *self.frame.iloc[row]]
             labelled = any(isinstance(cell, str) and _TOTAL.fullmatch(cell) for cell in cells)
-            if totals.is_total(row, list(numbers.values()), list(others), labelled):
+            in_use = np.array([column[row] for column in numbers.values()])
+            chances = [*sums.values(), *also.get(row, {}).values()]
+            filled = np.isfinite(in_use).sum() + np.isfinite(others[row]).sum()
+            if labelled or totals.is_total(chances, filled, np.sum(abs(in_use) > 0) > len(sums)):
+                name = next(iter(sums))
                 raise total_row_error(self.frame.index, row, name, numbers[name][row])
 
 

@@ -5,7 +5,7 @@ An observation can do so by chance, but rarely to many digits, over many rows, i
 """
 
 from collections.abc import Mapping
-from math import prod
+from typing import Any
 
 import numpy as np
 
@@ -13,26 +13,27 @@ _DOMINANT = 0.45  # With one part this large, a sum shows nothing: 1, 2, 4 ... a
 _ROUNDING = 1e-3
 
 
-def suspects(columns: Mapping[str, np.ndarray]) -> dict[int, str]:
-    """Find the rows that may be totals, each with a column in which it is one."""
-    found: dict[int, str] = {}
+def suspects(columns: Mapping[Any, np.ndarray]) -> dict[int, dict[Any, float]]:
+    """Find the rows that may be totals, each with its `_chance` in the columns where it is one."""
+    found: dict[int, dict[Any, float]] = {}
     for name, values in columns.items():
         sizes = np.abs(values)
         top = np.fmax.reduce(sizes)
-        if top > 0 and (
-            np.count_nonzero(sizes > _DOMINANT * top) == 1 or 4 * top > np.nansum(sizes)
-        ):
+        stands_out = np.count_nonzero(sizes > _DOMINANT * top) == 1 or 4 * top > np.nansum(sizes)
+        if top > 0 and stands_out:
             row = int((sizes == top).argmax())
-            if _chance(values, row) < 1:
-                found.setdefault(row, name)
+            if (chance := _chance(values, row)) < 1:
+                found.setdefault(row, {})[name] = chance
     return found
 
 
-def is_total(row: int, used: list[np.ndarray], others: list[np.ndarray], labelled: bool) -> bool:
-    """Weigh the evidence of all the columns. More is needed if one in use disagrees."""
-    chances = [_chance(values, row) for values in used if abs(values[row]) > 0]
-    chance = prod(chances) * prod(_chance(values, row) for values in others)
-    return labelled or chance < (1e-3 if max(chances) < 1 else 2e-5)
+def is_total(chances: list[float], filled: int, in_use_disagrees: bool) -> bool:
+    """Weigh the columns where a row is a sum against the rest of the `filled` ones.
+
+    Each of those halves the odds, or a table of word counts would always have a total.
+    """
+    odds = -np.log2(chances).sum() - (filled - len(chances))
+    return bool(odds > -np.log2(2e-5 if in_use_disagrees else 1e-3))
 
 
 @np.errstate(all="ignore")

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import regbook as rb
+from regbook.formula import design
 from regbook.models.big import sources
 
 CARS = rb.load("mtcars")[["model", "mpg", "wt", "hp"]]
@@ -125,3 +126,12 @@ def test_shifted_columns_are_still_refused_after_a_column_of_whole_numbers(name,
     header, rows = data.to_csv(lineterminator=",\n").split(",\n", 1)
     with pytest.raises(ValueError, match="index_col=False"):
         rb.lm("mpg ~ wt", pd.read_csv(io.StringIO(f"{header}\n{rows}")))
+
+
+@pytest.mark.parametrize("words", [30, 300, 3000])
+def test_sparse_counts_have_no_total(words):
+    generator = np.random.default_rng(words)
+    for _ in range(30_000 // words // 10):
+        rates = generator.gamma(0.02, 2, (100, words)) * generator.lognormal(0, 0.5, (100, 1))
+        counts = pd.DataFrame(generator.poisson(rates)).add_prefix("w")
+        assert len(design("~ .", counts, response=None)) == 100

@@ -1,4 +1,4 @@
-# R's answers for tests/formula and tests/models/test_linear.py. Run from the project's root.
+# R's answers for tests/formula and tests/models/regression/test_linear.py. Run from the project's root.
 d <- read.csv("data/bundle/lalonde.csv")
 d$band <- c("apple", "Banana", "cherry")[1 + d$educ %% 3]
 d$older <- d$age > 25

@@ -31,6 +31,7 @@ dependencies:
   - snowballstemmer>=2.2
   - sphinx>=8.1
   - statsmodels>=0.15
+  - tabulate>=0.9
   - threadpoolctl>=3.5
   - tqdm>=4.67
   - voila>=0.5.8

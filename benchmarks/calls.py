@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 from matplotlib import cbook, image
+from sklearn.linear_model import Ridge
 
 import regbook as rb
 
@@ -63,6 +64,8 @@ CALLS = {
     "choose_cp": formula("V7 ~ .", "vertebrae"),
     "choose_k": formula(WEIGHT, "baseball"),
     "chunk_average": formula(WEIGHT, "baseball"),
+    "compare": Call("baseball", lambda rows: ({"lm": rb.lm, "knn": rb.knn}, WEIGHT, rows)),
+    "fit": Call("baseball", lambda rows: (Ridge(), WEIGHT + " + PosCategory", rows)),
     "confusion": Call("pima", lambda rows: (rows.Diab, (rows.Gluc > 140).astype(int))),
     "cross_validate": Call("baseball", lambda rows: (rb.lm, WEIGHT, rows)),
     "ctree": formula("V7 ~ .", "vertebrae"),
@@ -92,7 +95,11 @@ CALLS = {
 }
 CALLS |= {
     "average_prediction": Call("pima", lambda rows: (prepared("glm", rows)(), rows)),
+    "anova": after("glm"),
+    "coefficients": after("glm", ratios=True),
     "divergences": after("lm"),
+    "importance": after("lm"),
+    "robust": after("lm", lags=5),
     "influence": after("lm"),
     "linear_combination": after("lm", weights={"Mark": 1, "Franc": -1}),
     "partial_residuals": after("lm"),
@@ -107,6 +114,10 @@ CALLS |= {
     "plot.against_predictors": after("knn"),
     "plot.class_regions": after("lda"),
     "plot.coefficient_path": after("lasso_path"),
+    "plot.comparison": after("compare"),
+    "plot.effect": after("lm", predictor="Mark"),
+    "plot.importance": after("importance"),
+    "plot.qq": after("lm"),
     "plot.divergences": after("lm"),
     "plot.influence": after("lm"),
     "plot.intervals": after("lm", lambda fit: fit.conf_int()),

@@ -6,8 +6,10 @@ from .book.r_random import RRandom as RRandom
 from .datastore.catalogue import datasets as datasets
 from .datastore.loading import load as load
 from .exercises.marking import check_answer as check_answer
+from .models.assessment.comparison import compare as compare
 from .models.assessment.confusion import confusion as confusion
 from .models.assessment.divergences import divergences as divergences
+from .models.assessment.importance import importance as importance
 from .models.assessment.influence import influence as influence
 from .models.assessment.partial_residuals import partial_residuals as partial_residuals
 from .models.assessment.roc import roc as roc
@@ -18,12 +20,16 @@ from .models.assessment.vif import vif as vif
 from .models.big.big_lm import big_lm as big_lm
 from .models.big.chunk_average import chunk_average as chunk_average
 from .models.classification.all_vs_all import all_vs_all as all_vs_all
+from .models.classification.estimator import fit as fit
 from .models.classification.lda import lda as lda
 from .models.classification.multinomial import multinomial as multinomial
 from .models.classification.network import network as network
 from .models.classification.one_vs_all import one_vs_all as one_vs_all
+from .models.inference.anova import anova as anova
 from .models.inference.average_prediction import average_prediction as average_prediction
+from .models.inference.coefficients import coefficients as coefficients
 from .models.inference.linear_combination import linear_combination as linear_combination
+from .models.inference.sandwich import robust as robust
 from .models.inference.sandwich import robust_cov as robust_cov
 from .models.inference.simultaneous import joint_multiplier as joint_multiplier
 from .models.inference.simultaneous import simultaneous_intervals as simultaneous_intervals

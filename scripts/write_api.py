@@ -26,14 +26,15 @@ R name, and describes formulas. In a notebook, `rb.lm?` shows the same text as t
 TOPICS = {
     "Data and checks": "load datasets check check_answer RRandom",
     "Regression": "lm glm nls quantile_regression mixed two_stage",
-    "Inference": "linear_combination robust_cov simultaneous_intervals joint_multiplier"
-    " average_prediction",
+    "Inference": "coefficients anova robust robust_cov linear_combination simultaneous_intervals"
+    " joint_multiplier average_prediction",
     "Nearest neighbours": "knn choose_k typical_rows",
     "Classification": "one_vs_all all_vs_all lda multinomial confusion roc",
-    "Validation and diagnostics": "split holdout cross_validate partial_residuals divergences"
-    " influence vif",
+    "Validation and diagnostics": "split holdout cross_validate compare importance"
+    " partial_residuals divergences influence vif",
     "Shrinkage and selection": "ridge_trace lasso_path elastic_net step_aic pca",
     "Trees, boosting and networks": "tree choose_cp ctree boost network",
+    "scikit-learn": "fit",
     "Big data": "big_lm chunk_average",
 }
 SUBPACKAGES = {"Plots": "plot", "Explorers": "explore", "Simulations": "simulate"}

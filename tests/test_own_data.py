@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from matplotlib import cbook
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+from sklearn.linear_model import LinearRegression
 
 import regbook as rb
 from regbook.explore._controls import positions
@@ -62,9 +63,11 @@ MODELS = {
     "choose_cp": call(rb.choose_cp, MIXED, folds=3),
     "choose_k": call(rb.choose_k, Y, max_k=9),
     "chunk_average": call(rb.chunk_average, Y, chunks=2),
+    "compare": call(lambda *given: rb.compare({"a": rb.lm, "b": rb.knn}, *given, folds=3), Y),
     "cross_validate": call(lambda *given: rb.cross_validate(rb.lm, *given, folds=3), Y),
     "ctree": call(rb.ctree, B),
     "elastic_net": call(rb.elastic_net, MIXED, lambdas=[1, 0.1]),
+    "fit": call(lambda *given: rb.fit(LinearRegression(), *given), MIXED),
     "glm": logit,
     "holdout": call(lambda *given: rb.holdout(rb.lm, *given), Y),
     "knn": call(rb.knn, Y, k=5),
@@ -88,6 +91,12 @@ PLOTS = {
     "against_predictors": on(rb.plot.against_predictors, MODELS["knn"]),
     "class_regions": on(rb.plot.class_regions, MODELS["lda"]),
     "coefficient_path": on(rb.plot.coefficient_path, lasso),
+    "comparison": on(rb.plot.comparison, MODELS["compare"]),
+    "effect": lambda data, **more: rb.plot.effect(
+        lm(data), data.columns[1], data.columns[4], **more
+    ),
+    "importance": on(rb.plot.importance, lm),
+    "qq": on(rb.plot.qq, lm),
     "divergences": on(rb.plot.divergences, call(rb.lm, Y)),
     "influence": on(rb.plot.influence, lm),
     "intervals": on(rb.plot.intervals, lambda data: lm(data).conf_int()),

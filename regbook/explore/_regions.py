@@ -1,5 +1,7 @@
 """Five classifiers, by the regions that they give to each class."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -13,8 +15,9 @@ from regbook.formula import Design, Rows, design
 from regbook.formula.row_order import design_by_value
 from regbook.models.assessment.folds import each_fold, numbered
 from regbook.models.base.classifier import winners
-from regbook.models.base.fit import dropped_note
+from regbook.models.base.fit import Fit, dropped_note
 from regbook.models.classification.all_vs_all import AllVsAllFit
+from regbook.models.classification.estimator import as_model
 from regbook.models.classification.lda import DiscriminantFit
 from regbook.models.classification.multinomial import MultinomialFit
 from regbook.models.classification.one_vs_all import OneVsAllFit
@@ -37,24 +40,30 @@ _FOLDS = 5
 
 @styled
 def class_regions(
-    formula: str, data: pd.DataFrame, *, method: str = _KNN, k: int = 1, max_k: int = 100
+    formula: str, data: pd.DataFrame, *, method: Any = _KNN, k: int = 1, max_k: int = 100
 ) -> Explorer:
     """Choose a classifier and slide k, and see which class each point would get (Chapter 5).
 
     The formula uses two numeric columns. `method` is "k-NN", "one vs all", "all vs all", "LDA" or
-    "multinomial". Held-out accuracy is by five-fold cross-validation, with the same folds for all.
+    "multinomial"; or a scikit-learn classifier or `rb.tree`, which then joins those five.
+    Held-out accuracy is by five-fold cross-validation, with the same folds for all.
     """
-    require_choice("method", method, [_KNN, *_LINEAR])
-    rows = design(formula, data, response="classes")
+    rows, others = design(formula, data, response="classes"), dict[str, Any](_LINEAR)
+    if not isinstance(method, str):
+        own = method if isinstance(method, Fit) else as_model(method)(formula, data)
+        if own.design.y.dtype != "category":
+            raise ValueError(f"method must be a classifier that predicts classes; got {own.title}.")
+        method, others[own.title] = own.title, own.refit
+    require_choice("method", method, [_KNN, *others])
     plane = Plane(rows)
     truth = rows.y.cat.codes.to_numpy()
     folds = _deal(rows)
     max_k = min(require_whole("max_k", max_k, 2, 500), len(rows) - np.bincount(folds).max())
     require_whole("k", k, 1, max_k)
 
-    regions, fitted = _guesses(rows, [rows.encode(plane.grid), rows], max_k)
+    regions, fitted = _guesses(rows, [rows.encode(plane.grid), rows], max_k, others)
     training = (fitted == truth[:, None]).mean()
-    held_out = _cross_validated(rows, folds, max_k)
+    held_out = _cross_validated(rows, folds, max_k, others)
 
     figure, (left, right) = panels(2, height=3.8, width_ratios=[3, 2])
     plane.draw_rows(left)
@@ -78,7 +87,7 @@ def class_regions(
         figure,
         update,
         note=dropped_note(rows),
-        method=choice("method", [_KNN, *_LINEAR], method),
+        method=choice("method", [_KNN, *others], method),
         k=whole("k", 1, max_k, k),
     )
 
@@ -96,11 +105,13 @@ def _deal(rows: Design) -> np.ndarray:
     return np.argsort(order) % _FOLDS
 
 
-def _guesses(training: Design, targets: list[Rows], max_k: int) -> list[pd.DataFrame]:
+def _guesses(
+    training: Design, targets: list[Rows], max_k: int, others: dict[str, Any]
+) -> list[pd.DataFrame]:
     """For each set of targets, the class numbers predicted: a column for each method and k."""
     knn = KnnFit(training, max_k)
-    fits = [model(training) for model in _LINEAR.values()]
-    columns = [(_KNN, k) for k in range(1, max_k + 1)] + [(name, 0) for name in _LINEAR]
+    fits = [model(training) for model in others.values()]
+    columns = [(_KNN, k) for k in range(1, max_k + 1)] + [(name, 0) for name in others]
 
     def vote(near: Neighbourhoods, most: int, itself: bool) -> np.ndarray:
         return winners(knn.estimator.at_every_k(near, most, itself)).astype(np.int16)
@@ -113,9 +124,11 @@ def _guesses(training: Design, targets: list[Rows], max_k: int) -> list[pd.DataF
     return [table(rows) for rows in targets]
 
 
-def _cross_validated(rows: Design, folds: np.ndarray, max_k: int) -> pd.Series:
+def _cross_validated(
+    rows: Design, folds: np.ndarray, max_k: int, others: dict[str, Any]
+) -> pd.Series:
     def count_right(training: Design, held: Design) -> pd.Series:
-        (guesses,) = _guesses(training, [held], max_k)
+        (guesses,) = _guesses(training, [held], max_k, others)
         return (guesses == held.y.cat.codes.to_numpy()[:, None]).sum()
 
     right = each_fold(rows, numbered(folds), count_right)

@@ -40,6 +40,8 @@ def threshold(
     """
     fit = as_fit(fit, Fit)
     errors = Roc(fit, new)
+    if share is not None and not errors.has_probabilities:
+        fit._means()  # A correction needs probabilities, and this says how to get them.
     figure, (left, right) = panels(2, width_ratios=[3, 2])
     _draw_probabilities(left, errors)
     draw_roc(right, errors, color="black", linewidth=1.5).set_title("The ROC curve")
@@ -64,8 +66,9 @@ def threshold(
             table = _table(size * true, size * true * rates)
             plain = errors.positives(threshold) / errors.totals
             numbers["accuracy if uncorrected"] = true @ [1 - plain[0], plain[1]]
-        costs = {"cost of false positive ÷ false negative": threshold / (1 - threshold)}
-        return {"confusion matrix": table} | numbers | costs
+        if errors.has_probabilities:
+            numbers["cost of false positive ÷ false negative"] = threshold / (1 - threshold)
+        return {"confusion matrix": table} | numbers
 
     controls = {"threshold": _slider("threshold", "threshold", threshold)}
     if share is not None:
@@ -97,6 +100,7 @@ def _draw_probabilities(ax: Axes, errors: Roc) -> None:
     ax.stairs(-negative, edges, fill=True, color=SKY, label="actual negative")
     ax.yaxis.set_major_formatter(lambda count, _: f"{abs(count):,g}")
     probability = f"fitted {probability_of(errors.response, errors.classes[1])}"
+    probability = probability if errors.has_probabilities else "score"
     label_axes(ax, f"{probability}; right of the line is called positive", "cases")
     ax.set_xlim(0, 1)
     ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0)

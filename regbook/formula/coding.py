@@ -26,9 +26,9 @@ INTERCEPT = "Intercept"
 class Coding:
     """A formula with all that it learnt from the fitted data, so as to treat new data alike.
 
-    `levels` has each factor's levels, `widths` the number of columns of each `poly`, `text` the
-    columns of the data that held text, and `memory` the state of `scale` and its like. `compared`
-    has the levels, and any order, of each factor that stands in a comparison such as `g == "a"`.
+    `levels` has each factor's levels, `widths` the number of columns of each `poly` or spline,
+    `text` the columns of the data that held text, and `memory` the state of `scale` and its like.
+    `compared` has the levels, and any order, of each factor in a comparison such as `g == "a"`.
     `times` says which columns held "dates" or "durations".
     """
 

@@ -14,7 +14,7 @@ from regbook.formula.columns import read_column
 from regbook.formula.expressions import Expression
 from regbook.formula.functions import State
 from regbook.formula.parse import Formula, parse, term_label
-from regbook.formula.response import ResponseKind, code_response
+from regbook.formula.response import ResponseKind, code_response, shares_and_trials
 from regbook.formula.rows import Rows, encode, evaluate, with_fitted_levels
 from regbook.formula.table import Table, as_frame
 from regbook.formula.values import Value, as_factor, is_missing, without_unused_levels
@@ -60,6 +60,13 @@ class Design(Rows):
         return self.formula.response
 
     @property
+    def weight_option(self) -> dict[str, Any]:
+        """The option that gives a model these weights, unless the formula's `cbind` does."""
+        if self.weights is None or self.response.function == "cbind":
+            return {}
+        return {"weights": self.weight_name or self.weights}
+
+    @property
     def term_columns(self) -> dict[str, list[str]]:
         """The columns of `x` that belong to each term."""
         return self.coding.term_columns
@@ -84,7 +91,7 @@ class Design(Rows):
 
     def reread(self, data: Any) -> "Design":
         """Read another table under the same formula, learning its levels and scales afresh."""
-        if self.weights is not None and self.weight_name is None:
+        if self.weight_option and self.weight_name is None:
             raise ValueError(
                 "These weights were given as numbers, so other rows have none. Put them in a "
                 'column, and fit with weights="its name".'
@@ -146,6 +153,10 @@ def design(
     values, complete = evaluate([*outcome, *parsed.variables], columns, memory, index)
     for variable in () if whole else values:
         variable.refuse_unknown_levels(columns, memory)
+    if response == "trials" and outcome[0].function == "cbind":
+        if weights is not None:
+            raise ValueError("cbind() weights each row by its trials. Leave weights= out.")
+        values[outcome[0]], weights = shares_and_trials(outcome[0].label, values[outcome[0]], index)
     if weights is not None:
         weights = read_weights(table, weights, complete)
         complete &= ~np.isnan(weights)

@@ -76,6 +76,8 @@ class Expression:
                 node.id = _name(tokens[int(node.id[1:])])
             elif isinstance(node, ast.Constant) and isinstance(node.value, str):
                 node.value = tokens[int(node.value)].text[1:-1]
+            elif isinstance(node, ast.Call):
+                _respell_contrast(node, source)
         columns = tuple(dict.fromkeys(token.text for token in tokens if token.kind == "column"))
         return cls(source.strip(), source.strip(), columns, tree)
 
@@ -147,8 +149,26 @@ def _regroup(node: ast.BinOp) -> None:
         node.left, node.op = left.left, left.op
 
 
+def _respell_contrast(call: ast.Call, source: str) -> None:
+    """Read patsy's `C(g, Treatment("b"))` as `relevel(factor(g), "b")`."""
+    match call.func, [*call.args, *(keyword.value for keyword in call.keywords)]:
+        case ast.Name("C"), [factor, ast.Call(ast.Name("Treatment"), given, named)] if (
+            given or named
+        ):
+            baseline = given[0] if given else named[0].value
+            if isinstance(baseline, ast.Constant) and isinstance(baseline.value, float):
+                baseline = ast.Constant(str(baseline.value).removesuffix(".0"))  # never a place
+            call.func, call.keywords = ast.Name("relevel"), []
+            call.args = [ast.Call(ast.Name("factor"), [factor], []), baseline]
+        case ast.Name("C"), [_, _, *_]:
+            raise ValueError(
+                f"Cannot read {source.strip()!r}. Levels are compared with a baseline: write "
+                'C(g) for the first, or C(g, Treatment("b")) for another.'
+            )
+
+
 def _name(token: Token) -> str:
-    if token.kind == "column":
+    if token.kind == "column" or token.text == "Treatment":
         return token.text
     name = token.text.removeprefix("np.")
     if name not in FUNCTIONS | LEARNING_FUNCTIONS:
@@ -166,6 +186,8 @@ def _to_python(token: Token, place: int) -> str:
         return f"_{place}"
     if token.kind == "string":
         return f"'{place}'"
+    if token.kind == "keyword":
+        return token.text.replace(".", "_").lower()
     if token.kind == "number":
         return repr(min(float(token.text), np.finfo(float).max.item()))
     return _PYTHON.get(token.text, token.text)
@@ -212,6 +234,7 @@ def _call(name: str, function: Callable[..., Value], given: list, named: dict) -
 def wrong_arguments(name: str, function: Callable[..., Value]) -> TypeError:
     """The error for a call that does not suit a formula's function."""
     expected = ", ".join(p for p in inspect.signature(function).parameters if p != "state")
+    expected = expected.replace("_", ".").replace("boundary", "Boundary")
     return TypeError(f"write it as {name}({expected}), a column at a time")
 
 

@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 from formulaic import transforms
 
+from regbook.formula.knots import State, b_spline, cut, natural_spline
 from regbook.formula.limits import require_memory
 from regbook.formula.values import Value, as_factor, as_logical, as_number
-
-State = dict[str, Any]
 
 
 def _on_numbers(function: Callable[..., Value]) -> Callable[..., Value]:
@@ -31,6 +30,16 @@ def _ifelse(test: Value, yes: Value, no: Value) -> Value:
 
 def _extreme(choose: np.ufunc, first: Value, *others: Value) -> Value:
     return reduce(choose, map(as_number, others), as_number(first))
+
+
+def _combine(*values: Value) -> tuple:
+    if any(map(np.ndim, values)):
+        raise ValueError("c() holds single numbers or names. For two counts, write cbind(yes, no)")
+    return values
+
+
+def _cbind(successes: Value, failures: Value) -> np.ndarray:
+    return np.column_stack(np.broadcast_arrays(as_number(successes), as_number(failures)))
 
 
 def _relevel(state: State, x: Value, ref: object) -> pd.Categorical:
@@ -99,6 +108,8 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "I": lambda x: x,
     "as.integer": _on_numbers(np.trunc),
     "as.numeric": as_number,
+    "c": _combine,
+    "cbind": _cbind,
     "ifelse": _ifelse,
     "log": _log,
     "offset": as_number,
@@ -109,10 +120,13 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
 # These depend on the whole column. They note what they learn from the fitted data in `state`, and
 # treat new data in the same way.
 LEARNING_FUNCTIONS: dict[str, Callable[..., Value]] = {
+    "bs": b_spline,
+    "cut": cut,
     "max": partial(_statistic, np.nanmax),
     "mean": partial(_statistic, np.nanmean),
     "median": partial(_statistic, np.nanmedian),
     "min": partial(_statistic, np.nanmin),
+    "ns": natural_spline,
     "poly": _poly,
     "relevel": _relevel,
     "scale": _scale,

@@ -21,7 +21,7 @@ class Formula:
 
     `variables` are all that the right-hand side mentions: as in R, a row must be complete in each,
     even in one that `- x` removes. `swept` are the variables in use that only `.` brought in.
-    `ending` is what follows the terms: a random intercept, or a bar and some instruments.
+    `ending` is what follows the terms: random effects, or a bar and some instruments.
     """
 
     text: str

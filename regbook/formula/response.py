@@ -9,7 +9,7 @@ from regbook.formula.expressions import Expression
 from regbook.formula.values import Value, as_factor, as_number, without_unused_levels
 from regbook.text import some_of
 
-ResponseKind = Literal["number", "binary", "classes", "either"]
+ResponseKind = Literal["number", "binary", "classes", "either", "trials"]
 
 MAX_CLASSES = 1000
 
@@ -20,13 +20,16 @@ def code_response(
     """Return the response's values, and its classes if it has any.
 
     A "binary" response is coded 1 for its second class, as in R. "either" leaves numbers as
-    numbers and takes text and logicals as classes.
+    numbers and takes text and logicals as classes. "trials" is "either", or else a `cbind`.
     """
     label = response.label
     if value.ndim != 1:
-        raise ValueError(f"The response {label!r} must be a single column.")
+        raise ValueError(
+            f"The response {label!r} must be a single column. Only rb.glm()'s binomial families "
+            "take cbind(successes, failures)."
+        )
     is_number = isinstance(value, np.ndarray)
-    if kind == "number" or (kind == "either" and is_number):
+    if kind == "number" or (kind in ("either", "trials") and is_number):
         if isinstance(value, pd.Categorical):
             raise ValueError(
                 f"The response {label!r} holds classes, such as {value.tolist()[0]!r}, and this "
@@ -55,3 +58,15 @@ def code_response(
             "text or whole numbers."
         )
     return factor, classes
+
+
+def shares_and_trials(label: str, counts: np.ndarray, index: pd.Index) -> tuple[Value, np.ndarray]:
+    """Read `cbind(successes, failures)`. A row with no trials counts as missing."""
+    if (wrong := (counts < 0).any(axis=1)).any():
+        raise ValueError(
+            f"{label!r} has a negative count in row {index[wrong.argmax()]}. Give the successes "
+            "and the failures, as in cbind(yes, total - yes)."
+        )
+    trials = counts.sum(axis=1)
+    trials[trials == 0] = np.nan
+    return counts[:, 0] / trials, trials

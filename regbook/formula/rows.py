@@ -117,7 +117,7 @@ def evaluate(
     complete = np.ones(len(index), bool)
     undefined = {}
     for variable, value in values.items():
-        if np.shape(value)[:1] != complete.shape:
+        if isinstance(value, tuple) or np.shape(value)[:1] != complete.shape:
             raise ValueError(f"{variable.label!r} must give one value for each row of the data.")
         if not isinstance(value, np.ndarray):
             complete &= ~is_missing(value)

@@ -157,7 +157,9 @@ class Table:
             in_use = np.array([column[row] for column in numbers.values()])
             chances = [*sums.values(), *also.get(row, {}).values()]
             filled = np.isfinite(in_use).sum() + np.isfinite(others[row]).sum()
-            if labelled or totals.is_total(chances, filled, np.sum(abs(in_use) > 0) > len(sums)):
+            if labelled or totals.is_total(
+                chances, filled, int(np.sum(abs(in_use) > 0)) > len(sums)
+            ):
                 name = next(iter(sums))
                 raise total_row_error(self.frame.index, row, name, numbers[name][row])
 

@@ -8,6 +8,7 @@ _PLAIN = re.compile(_NAME)
 _TOKEN = re.compile(
     rf"""
       (?P<quoted>`(?:[^`\\]|\\.)+`)
+    | Q\(\s*(?P<patsy>"[^"]+"|'[^']+')\s*\)
     | (?P<string>"[^"]*"|'[^']*')
     | (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
     | (?P<function>{_NAME})(?=\s*\()
@@ -21,7 +22,9 @@ _TOKEN = re.compile(
 CONSTANTS = {"TRUE": "True", "True": "True", "FALSE": "False", "False": "False"}
 # T and F are names of columns, except as the value of an option that is true or false.
 _SHORT = {"T": "TRUE", "F": "FALSE"}
-_SWITCHES = [[option, "="] for option in ("raw", "center", "scale")]
+_SWITCHES = [
+    [option, "="] for option in ("raw", "center", "scale", "intercept", "right", "include.lowest")
+]
 
 
 class Token(NamedTuple):
@@ -34,7 +37,7 @@ class Token(NamedTuple):
 
 
 def tokenize(source: str) -> list[Token]:
-    """Split a formula into tokens; a backticked name loses its backticks."""
+    """Split a formula into tokens; a name loses its backticks, or its Q("")."""
     tokens: list[Token] = []
     for match in _TOKEN.finditer(source):
         kind, text = str(match.lastgroup), match.group()
@@ -45,6 +48,10 @@ def tokenize(source: str) -> list[Token]:
             )
         if kind == "quoted":
             kind, text = "column", re.sub(r"\\([`\\])", r"\1", text[1:-1])
+        elif kind == "patsy":
+            kind, text = "column", match[kind][1:-1]
+        elif text == "Inf" and any(token[:2] == ("function", "c") for token in tokens):
+            kind = "number"
         elif text in _SHORT and [token.text for token in tokens[-2:]] in _SWITCHES:
             kind, text = "constant", _SHORT[text]
         elif kind == "name":

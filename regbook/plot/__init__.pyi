@@ -4,13 +4,17 @@ from ._diagnostics import against_predictors as against_predictors
 from ._diagnostics import divergences as divergences
 from ._diagnostics import partial_residuals as partial_residuals
 from ._diagnostics import residuals as residuals
+from ._effect import effect as effect
 from ._influence import influence as influence
 from ._intervals import intervals as intervals
 from ._near_boundary import near_boundary as near_boundary
 from ._network import network as network
 from ._parallel import parallel_coordinates as parallel_coordinates
 from ._partition import partition as partition
+from ._qq import qq as qq
 from ._quantiles import quantile_lines as quantile_lines
+from ._rankings import comparison as comparison
+from ._rankings import importance as importance
 from ._regions import class_regions as class_regions
 from ._roc import roc as roc
 from ._shrinkage import coefficient_path as coefficient_path

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -11,11 +12,26 @@ from regbook.formula.coding import Coding
 from regbook.formula.groups_and_instruments import (
     has_groups,
     has_instruments,
+    with_dot_leaving,
     with_groups,
     with_instruments,
 )
 from regbook.formula.response import ResponseKind, code_response
+from regbook.models.classification.estimator import as_model
 from regbook.models.regression.curves import Curve
+
+
+def model_and_options(model: Any, options: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """Return a function of a formula and a table, and its options, those in a `partial` too."""
+    model = as_model(model)
+    if isinstance(model, partial):
+        return partial(model.func, *model.args), {**model.keywords, **options}
+    return model, dict(options)
+
+
+def leaving_out(formula: str, groups: Any) -> str:
+    """Keep a `.` from taking in the column that names the groups."""
+    return with_dot_leaving(formula, [groups]) if isinstance(groups, str) else formula
 
 
 def whole_design(formula: str, data: pd.DataFrame, options: Mapping[str, Any]) -> Design:
@@ -29,7 +45,7 @@ def whole_design(formula: str, data: pd.DataFrame, options: Mapping[str, Any]) -
         return with_groups(formula, data)
     if has_instruments(formula):
         return with_instruments(formula, data)
-    return design(formula, data, response="either", weights=weights, allow_offset=True)
+    return design(formula, data, response="trials", weights=weights, allow_offset=True)
 
 
 def with_response_like(whole: Design, part: Design) -> Design:

@@ -15,13 +15,24 @@ def confusion(actual: Any, predicted: Any) -> pd.DataFrame:
     """Count each pair of actual and predicted class: R's `table(actual, predicted)` (5.9.3).
 
     The table is square, so its diagonal holds the right guesses. True and false count as 1 and 0
-    beside numbers. Two Series must have the same index, and nothing may be missing.
+    beside numbers. Two Series must have their labels in the same order.
+    Rows that lack either class are left out, and counted in the corner of the table and in its
+    `attrs["dropped"]`.
 
     >>> pima = rb.load("pima")
     >>> confusion(pima.Diab, rb.glm("Diab ~ .", pima).fittedvalues > 0.5).to_numpy().tolist()
     [[445, 55], [112, 156]]
     """
     truth, guess = _paired(actual, predicted)
+    known = truth.notna().to_numpy() & guess.notna().to_numpy()
+    if not known.any():
+        raise ValueError("Every row has a missing class. Check the predictors for missing values.")
+    table = _counted(truth[known].infer_objects(), guess[known].infer_objects())
+    table.attrs["dropped"] = dropped = int(np.sum(~known))
+    return table.rename_axis(index=f"actual ({dropped:,} missing)") if dropped else table
+
+
+def _counted(truth: pd.Series, guess: pd.Series) -> pd.DataFrame:
     factors = [as_factor(pd.Categorical(side)) for side in (truth, guess)]
     known, guessed = (factor.categories.tolist() for factor in factors)
     classes = list(dict.fromkeys(known + guessed))
@@ -54,6 +65,8 @@ def labelled_counts(counts: np.ndarray, classes: Any) -> pd.DataFrame:
 
 
 def _paired(actual: Any, predicted: Any) -> tuple[pd.Series, pd.Series]:
+    if _lacks_some_rows(predicted, actual):
+        predicted = predicted.reindex(actual.index)
     if np.ndim(actual) != 1 or np.shape(actual) != np.shape(predicted) or not len(actual):
         raise ValueError(
             "Give one actual and one predicted class for each row; got the shapes "
@@ -66,6 +79,13 @@ def _paired(actual: Any, predicted: Any) -> tuple[pd.Series, pd.Series]:
         raise ValueError(
             "actual and predicted have different indexes. Give the same rows in order."
         )
-    if missing := np.sum(truth.isna().to_numpy() | guess.isna().to_numpy()):
-        raise ValueError(f"{missing:,} of the rows have a missing class. Leave those rows out.")
     return truth, guess
+
+
+def _lacks_some_rows(predicted: Any, actual: Any) -> bool:
+    """A fit has no class for the rows that it left out. Labels 0, 1, 2 ... may be mere places."""
+    if not (isinstance(actual, pd.Series) and isinstance(predicted, pd.Series)):
+        return False
+    some, every = predicted.index, actual.index
+    is_labelled = every.is_unique and not some.equals(pd.RangeIndex(len(some)))
+    return is_labelled and every[every.isin(some)].equals(some)

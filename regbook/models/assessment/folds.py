@@ -1,15 +1,19 @@
 """Dealing rows into folds, and the loop over them that all cross-validation shares."""
 
 from collections.abc import Callable
+from copy import copy
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from regbook.arguments import generator_from, require_whole
-from regbook.formula import Design
+from regbook.formula import Design, design
+from regbook.formula.chunk import chunk_of
+from regbook.formula.group_labels import group_codes
 from regbook.formula.row_order import by_label
 from regbook.progress import progress
+from regbook.quiet import quietly
 
 Result = TypeVar("Result")
 
@@ -31,14 +35,68 @@ def shuffled(table: pd.DataFrame, seed: Any) -> tuple[np.ndarray, np.ndarray]:
     return rows, seed.sample(len(rows)) if as_in_r else generator_from(seed).permutation(len(rows))
 
 
-def deal(rows: Design, folds: int, seed: Any) -> Folds:
-    """Deal the table's rows at random into `folds` parts, and keep the complete ones."""
+def deal(rows: Design, folds: Any, seed: Any, groups: Any = None) -> Folds:
+    """Deal the table's rows, or its `groups`, into folds, and keep the complete ones.
+
+    `folds` is their number, or one of scikit-learn's splitters.
+    """
+    if hasattr(folds, "get_n_splits"):
+        return _split_by(folds, rows, seed, groups)
+    if groups is not None:
+        dealt = _with_response(rows)
+        codes = group_codes(dealt, groups, "groups")
+        count = int(codes.max()) + 1
+        require_whole(f"With {count:,} groups, folds", folds, 2, count)
+        fold = np.zeros(len(rows.data), int)
+        fold[dealt.complete] = shuffled(pd.DataFrame({"": range(count)}), seed)[1][codes] % folds
+        return numbered(fold[rows.complete])
     places, permutation = shuffled(rows.data, seed)
     if require_whole("folds", folds, 2, len(places)) >= len(rows):
         return numbered(np.arange(len(rows)))
     fold = np.zeros(len(rows.data), int)
     fold[places] = permutation % folds
     return numbered(fold[rows.complete])
+
+
+def _with_response(rows: Design) -> Design:
+    """The table's rows that have a response. They are the same for all models of it."""
+    table = chunk_of(rows.data, rows.coding)
+    return design(f"{rows.response.text} ~ 1", table, response="trials")
+
+
+def _split_by(splitter: Any, rows: Design, seed: Any, groups: Any) -> Folds:
+    """The splitter sees the rows in the table's order, which may be that of time."""
+    if isinstance(splitter, type):
+        raise TypeError(f"Give the splitter its brackets, as in folds={splitter.__name__}().")
+    if getattr(splitter, "shuffle", True) and getattr(splitter, "random_state", 0) is None:
+        splitter = copy(splitter)
+        splitter.random_state = require_whole("seed", seed, 0, 2**32 - 1)
+    dealt = _with_response(rows)
+    y = dealt.y if dealt.classes is None else dealt.y.cat.codes
+    codes = None if groups is None else group_codes(dealt, groups, "groups")
+    places, folds = np.flatnonzero(dealt.complete), []
+    with quietly():
+        for train, held in splitter.split(places[:, None], y.to_numpy(), codes):
+            if codes is not None and np.isin(codes[held], codes[train]).any():
+                raise ValueError(
+                    f"{type(splitter).__name__} puts rows of one group on both sides of a split. "
+                    "Use GroupKFold or StratifiedGroupKFold, or a number of folds."
+                )
+            folds.append((among_complete(rows, places[train]), among_complete(rows, places[held])))
+    if not (folds := [(train, held) for train, held in folds if len(train) and len(held)]):
+        raise ValueError("No split has complete rows on both sides. Try fewer splits.")
+    return folds
+
+
+def method_name(folds: Any, groups: Any = None) -> str:
+    """Say how the rows were dealt."""
+    is_splitter = hasattr(folds, "get_n_splits")
+    name = (
+        f"Cross-validation by {type(folds).__name__}"
+        if is_splitter
+        else f"{folds}-fold cross-validation"
+    )
+    return name if groups is None else f"{name}, keeping groups whole"
 
 
 def among_complete(rows: Design, positions: np.ndarray) -> np.ndarray:

@@ -39,9 +39,8 @@ class FoldFitter:
     def fit(self, rows: Design) -> Any:
         """Fit the model, which may be separated, since only its predictions count."""
         table = rows.data.assign(**{str(rows.y.name): rows.y.array}) if self._learnt else rows.data
-        weights = {} if rows.weights is None else {"weights": rows.weight_name or rows.weights}
         chunk = chunk_of(table, self._coding, only_predicts=True)
-        fit = self._model(self._formula, chunk, **self._options | weights)
+        fit = self._model(self._formula, chunk, **self._options | rows.weight_option)
         if hasattr(fit, "lambdas") or not hasattr(fit, "predict"):
             raise TypeError(
                 f"The model must return one fit; got {type(fit).__name__}. A path has its own "
@@ -53,11 +52,14 @@ class FoldFitter:
 
 def held_out_predictions(
     model: Callable[..., Any], whole: Design, folds: Folds, options: dict[str, Any]
-) -> tuple[pd.Series, str]:
-    """Return the predictions that can be made, by position, and why any fold failed."""
+) -> tuple[pd.DataFrame, str]:
+    """Return the predictions that can be made, by position, and why any fold failed.
+
+    Beside each is its fold's number, and the score by which an ROC curve would rank it.
+    """
     fitter, failures = FoldFitter(model, whole, options), list[ValueError]()
 
-    def predict(training: Design, held: Design) -> pd.Series | None:
+    def predict(training: Design, held: Design) -> pd.DataFrame | None:
         try:
             fit = fitter.fit(training)
         except ValueError as error:
@@ -66,20 +68,27 @@ def held_out_predictions(
             failures.append(error)
             return None
         able = fit._can_predict(held.data) if isinstance(fit, Fit) else np.ones(len(held), bool)
-        return pd.Series(fit.predict(held.data[able])).set_axis(np.flatnonzero(able))
+        new = held.data[able]
+        predicted = pd.Series(fit.predict(new)).set_axis(np.flatnonzero(able))
+        scores: Any = predicted
+        if predicted.dtype == "category":
+            ranks = isinstance(fit, Fit) and len(predicted.cat.categories) == 2
+            scores = fit._ranking(new) if ranks and able.any() else np.nan
+        return pd.DataFrame({"predicted": predicted, "score": scores})
 
-    answers = zip(folds, each_fold(whole, folds, predict), strict=True)
-    found = [part.set_axis(held[part.index]) for (_, held), part in answers if part is not None]
-    if not any(map(len, found)):
-        raise (
-            failures[0]
-            if failures
-            else ValueError(
-                "No held-out row could be predicted: each has a level that its training rows lack. "
-                "Merge rare levels, or leave that predictor out."
-            )
+    found = [
+        part.set_axis(folds[number][1][part.index]).assign(fold=number)
+        for number, part in enumerate(each_fold(whole, folds, predict))
+        if part is not None and len(part)
+    ]
+    if failures and not found:
+        raise failures[0]
+    if not found:
+        raise ValueError(
+            "No held-out row could be predicted: each has a level that its training rows lack. "
+            "Merge rare levels, or leave that predictor out."
         )
-    predicted = pd.concat(found).sort_index()
-    if found[0].dtype == "category":
-        predicted = predicted.astype("category")
-    return predicted, f"a fold could not be fitted. {failures[0]}" if failures else ""
+    table = pd.concat(found).sort_index(kind="stable")
+    if found[0]["predicted"].dtype == "category":
+        table = table.astype({"predicted": "category"})
+    return table, f"a fold could not be fitted. {failures[0]}" if failures else ""

@@ -32,8 +32,8 @@ class Influence(Summarised):
 
     `dfbeta` is the coefficients of the full fit minus those of the fit without the row. `scaled`
     divides it by the full fit's standard errors, and `largest` is the greatest size in each line
-    of that. `leverage` and `cooks_distance` are as in R. Where a row alone decides a coefficient,
-    so that its leverage is 1, the other measures are NaN.
+    of that. `leverage`, `cooks_distance` and the `studentised` residuals are as in R. Where a row
+    alone decides a coefficient, so that its leverage is 1, the other measures are NaN.
     """
 
     def __init__(self, fit: Any) -> None:
@@ -51,6 +51,9 @@ class Influence(Summarised):
         self.largest = self.scaled.abs().max(axis=1).rename("largest change (standard errors)")
         distances = left_out**2 * self.leverage / (fit.scale * x.shape[1])
         self.cooks_distance = distances.rename("Cook's distance")
+        self.studentised = pd.Series(
+            _studentised(fit, residuals, left_out, leverage), index, name="studentised residual"
+        )
 
     def summary(self) -> Summary:
         """List the five rows whose deletion would move some coefficient furthest."""
@@ -63,3 +66,16 @@ class Influence(Summarised):
         if len(alone := self.leverage.index[self.dfbeta.isna().all(axis=1)]):
             notes.append(f"Rows that alone decide a coefficient: {len(alone):,}, first {alone[0]}")
         return Summary(f"Influence: {self.fit.formula}", table, notes)
+
+
+@np.errstate(invalid="ignore", divide="ignore")
+def _studentised(
+    fit: LinearPredictorFit, pearson: np.ndarray, left_out: np.ndarray, leverage: np.ndarray
+) -> np.ndarray:
+    """R's `rstudent`: each residual, in standard deviations that were estimated without its row."""
+    deviance = np.asarray(getattr(fit, "resid_deviance", pearson))
+    sizes = np.copysign(np.sqrt(deviance**2 + leverage * pearson * left_out), deviance)
+    if getattr(fit, "family", "") in ("binomial", "poisson", "negative_binomial"):
+        return sizes
+    rest = (deviance @ deviance - deviance**2 / (1 - leverage)).clip(0)
+    return sizes / np.sqrt(rest / (fit.df_resid - 1))

@@ -10,7 +10,7 @@ import pandas as pd
 from regbook.formula import Design, design
 from regbook.formula.table import Table
 from regbook.models.assessment.confusion import labelled_counts
-from regbook.models.assessment.plain_view import means, observed
+from regbook.models.assessment.plain_view import observed
 from regbook.models.base.fit import Fit, rows_note
 from regbook.models.base.summary import Summarised, Summary
 from regbook.models.inference.any_fit import as_fit
@@ -23,7 +23,8 @@ def roc(fit: Fit, new: pd.DataFrame | None = None) -> "Roc":
 
     A row is called positive, that is of the second class, if its probability exceeds the
     threshold. The rows are the fitted ones, which flatter the fit, unless `new` gives others.
-    New rows are weighted if they have the column that the fit's `weights` named.
+    New rows are weighted if they have the column that the fit's `weights` named. An estimator that
+    has no probabilities is ranked by its margin, on a scale where 0.5 is its own boundary.
 
     >>> round(roc(rb.glm("Diab ~ .", rb.load("pima"))).auc, 3)
     0.839
@@ -42,7 +43,8 @@ class Roc(Summarised):
         self.classes, self.formula = _two_classes(fit), fit.formula
         self.response = fit.design.y.name
         rows = fit.design if new is None else _outcomes(fit, new, self.classes)
-        scores = means(fit) if new is None else means(fit, new)[rows.complete]
+        self.has_probabilities = getattr(fit, "has_probabilities", True)
+        scores = fit._ranking() if new is None else fit._ranking(new)[rows.complete]
         positive = observed(fit) if new is None else rows.y.to_numpy() == self.classes[1]
         counted = fit.design.classes is not None and rows.weights is not None
         weights: Any = rows.weights if counted else np.ones(len(scores), int)
@@ -90,6 +92,8 @@ class Roc(Summarised):
             f"Positive means {self.response} = {self.classes[1]}",
             f"Area under the curve: {self.auc:.4f}",
         ]
+        if not self.has_probabilities:
+            notes.append("The thresholds are of a score, which is not a probability.")
         return Summary(
             f"ROC: {self.formula}", self.rates([0.1, 0.3, 0.5, 0.7, 0.9]).round(4), notes
         )
@@ -99,6 +103,8 @@ def _two_classes(fit: Fit) -> pd.Index:
     classes, y = fit.design.classes, fit.design.y
     if classes is None and y.isin([0, 1]).all():
         return pd.Index([0, 1])
+    if classes is None and fit.design.response.function == "cbind":
+        raise ValueError("This needs a row for each trial. Repeat the rows, with a 0/1 response.")
     if classes is None or len(classes) != 2:
         raise ValueError(
             f"This needs a response of two classes, and {y.name!r} has {y.nunique():,} values. "

@@ -1,7 +1,6 @@
 """Judging a model on rows that it was not fitted to."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -11,11 +10,11 @@ import pandas as pd
 from regbook.arguments import require_share, require_whole
 from regbook.formula import Design
 from regbook.formula.table import as_frame
-from regbook.models.assessment.any_formula import whole_design
-from regbook.models.assessment.folds import Folds, among_complete, deal, shuffled
+from regbook.models.assessment.any_formula import leaving_out, model_and_options, whole_design
+from regbook.models.assessment.folds import Folds, among_complete, deal, method_name, shuffled
 from regbook.models.assessment.held_out import held_out_predictions
-from regbook.models.base.fit import Fit, rows_note
-from regbook.models.base.summary import Summarised, Summary
+from regbook.models.assessment.scores import Validation
+from regbook.models.base.fit import rows_note
 
 __all__ = ["cross_validate", "holdout", "split"]
 
@@ -48,63 +47,8 @@ def _two_parts(table: pd.DataFrame, train: float, seed: Any) -> tuple[np.ndarray
     return training, np.setdiff1d(np.arange(len(table)), training)
 
 
-@dataclass(frozen=True, repr=False)
-class Validation(Summarised):
-    """The `observed` response of held-out rows, and what was `predicted` without them.
-
-    `unscored` counts the held-out rows that could not be predicted, such as a level's only row.
-    """
-
-    title: str
-    observed: pd.Series
-    predicted: pd.Series
-    note: str
-    unscored: int = 0
-
-    @property
-    def mae(self) -> float:
-        """The mean absolute prediction error."""
-        return float(np.mean(abs(self._errors())))
-
-    @property
-    def mse(self) -> float:
-        """The mean squared prediction error."""
-        return float(np.mean(self._errors() ** 2))
-
-    @property
-    def accuracy(self) -> float:
-        """The share classified rightly. For a 0/1 response, a prediction above 0.5 guesses 1."""
-        if self._has_classes:
-            return float(np.mean(self.observed.to_numpy() == self.predicted.to_numpy()))
-        if not self._is_binary:
-            raise ValueError("Accuracy needs classes or a 0/1 response. Use mae or mse.")
-        return float(np.mean(self.observed.to_numpy() == (self.predicted.to_numpy() > 0.5)))
-
-    @property
-    def _has_classes(self) -> bool:
-        return self.predicted.dtype == "category"
-
-    @property
-    def _is_binary(self) -> bool:
-        return bool(self.observed.isin([0, 1]).all())
-
-    def _errors(self) -> np.ndarray:
-        if self._has_classes:
-            raise ValueError("The response holds classes, which have no distances. Use accuracy.")
-        return self.observed.to_numpy() - self.predicted.to_numpy()
-
-    def summary(self) -> Summary:
-        """Give the error measures that suit the response."""
-        scores = []
-        if not self._has_classes:
-            scores += [f"Mean absolute error {self.mae:.4g}, mean squared error {self.mse:.4g}"]
-        if self._has_classes or self._is_binary:
-            scores += [f"Accuracy {self.accuracy:.4f}"]
-        return Summary(self.title, None, [*scores, self.note])
-
-
 def holdout(
-    model: Callable[..., Fit],
+    model: Any,
     formula: str,
     data: pd.DataFrame,
     *,
@@ -114,7 +58,8 @@ def holdout(
 ) -> Validation:
     """Fit `model` to a random part of the rows and predict the rest (Section 1.12).
 
-    `train` and `seed` are as in `split`; other options, such as `k=25`, go to the model.
+    `train` and `seed` are as in `split`; other options, such as `k=25`, go to the model. That may
+    also be a scikit-learn estimator.
 
     >>> holdout(rb.lm, "mpg ~ wt", rb.load("mtcars"), train=24).predicted.size
     8
@@ -130,37 +75,48 @@ def holdout(
 
 
 def cross_validate(
-    model: Callable[..., Fit],
+    model: Any,
     formula: str,
     data: pd.DataFrame,
     *,
-    folds: int = 10,
+    folds: Any = 10,
     seed: Any = 0,
+    groups: Any = None,
     **options: Any,
 ) -> Validation:
     """Deal the rows into `folds` parts, and predict each from the others (Section 2.9.6).
 
-    `seed` is as in `split`; other options go to the model.
+    `model` is a function such as `rb.lm`, which gets any other options, or a scikit-learn
+    estimator. `folds` may be a splitter, such as `StratifiedKFold` or `TimeSeriesSplit`. `groups`,
+    a column's name or a label for each row, keeps each group within one fold; a `.` does not take
+    that column in. `seed` is as in `split`.
     """
-    parts = partial(deal, folds=folds, seed=seed)
-    return _validate(f"{folds}-fold cross-validation", model, formula, data, parts, options)
+    parts = partial(deal, folds=folds, seed=seed, groups=groups)
+    return _validate(method_name(folds, groups), model, formula, data, parts, options, groups)
 
 
 def _validate(
     method: str,
-    model: Callable[..., Fit],
+    model: Any,
     formula: str,
     data: pd.DataFrame,
     parts: Callable[[Design], Folds],
     options: dict[str, Any],
+    groups: Any = None,
 ) -> Validation:
-    if not callable(model):
-        raise TypeError("The model comes first, as in (rb.lm, formula, data).")
-    whole = whole_design(formula, data, options)
-    folds = parts(whole)
-    predicted, failure = held_out_predictions(model, whole, folds, options)
-    observed = whole.y.iloc[predicted.index]
-    if predicted.dtype != "category" and whole.classes is not None:
+    model, options = model_and_options(model, options)
+    whole = whole_design(leaving_out(formula, groups), data, options)
+    return validate(f"{method}: {formula}", model, whole, parts(whole), options)
+
+
+def validate(
+    title: str, model: Callable[..., Any], whole: Design, folds: Folds, options: dict[str, Any]
+) -> Validation:
+    """Fit and predict each of some folds of a design."""
+    table, failure = held_out_predictions(model, whole, folds, options)
+    positions = table.index.to_numpy()
+    observed = whole.y.iloc[positions]
+    if table["predicted"].dtype != "category" and whole.classes is not None:
         observed = (observed == whole.classes[1]).astype(float)
     note = f"{len(observed):,} predicted of {rows_note(len(whole), whole.dropped)}"
     if whole.weights is not None:
@@ -168,5 +124,5 @@ def _validate(
     if unscored := sum(len(held) for _, held in folds) - len(observed):
         reason = failure or "they have a level or a pattern that their training rows lacked."
         note += f". {unscored:,} more could not be scored: {reason}"
-    predicted = predicted.set_axis(observed.index)
-    return Validation(f"{method}: {formula}", observed, predicted, note, unscored)
+    predicted, scores, fold = (table[name].set_axis(observed.index).rename(None) for name in table)
+    return Validation(title, observed, predicted, scores, fold, note, unscored, positions)

@@ -20,6 +20,8 @@ class Classifier(Fit):
     k-NN, a tree or a network of a numeric response has no `classes`, and these members say so.
     """
 
+    has_probabilities = True
+
     def __init__(self, design: Design, priors: Priors | None = None) -> None:
         self.design = _without_absent_classes(design)
         if priors is not None:
@@ -67,9 +69,8 @@ class Classifier(Fit):
 
     def _as_classes(self, codes: np.ndarray) -> pd.Categorical:
         y = self.design.y
-        return pd.Categorical.from_codes(
-            codes, self.classes, y.dtype == "category" and y.cat.ordered
-        )
+        ordered = y.dtype == "category" and y.cat.ordered
+        return pd.Categorical.from_codes(codes, self._require_classes("This"), ordered)
 
     def _predict(self, rows: Rows) -> Any:
         return self._likeliest(rows)
@@ -81,7 +82,8 @@ class Classifier(Fit):
         return self.predict_proba(new).iloc[:, 1].to_numpy()
 
     def _by_class(self, table: np.ndarray, rows: Rows) -> pd.DataFrame:
-        return self._labelled(pd.DataFrame(table, columns=self.classes, copy=True), rows)
+        classes = self._require_classes("This")
+        return self._labelled(pd.DataFrame(table, columns=classes, copy=True), rows)
 
     def _require_classes(self, purpose: str) -> pd.Index:
         if self.classes is None:

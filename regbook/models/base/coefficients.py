@@ -1,7 +1,7 @@
 """Fits that have coefficients: their standard errors, tests and intervals."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -32,6 +32,10 @@ class CoefficientFit(Fit):
 
     separated = False
     unbounded: Sequence[str] = ()
+    has_intervals = True
+    errors = ""  # The kind of standard errors, where they are not the model's own.
+    _with_errors: Callable[[Any], Any] | None = None
+    _root: np.ndarray | None = None
 
     def __init__(
         self, design: Design, params: pd.Series, cov: np.ndarray, df_inference: float = np.inf
@@ -41,12 +45,21 @@ class CoefficientFit(Fit):
 
     def _set_estimates(self, params: pd.Series, cov: np.ndarray, df_inference: float) -> None:
         self._params = params
-        self.df_inference = df_inference
+        self.df_inference = self._model_df = df_inference
         self._cov = self._model_cov = cov
 
-    def _set_errors(self, cov: np.ndarray, df_inference: float) -> None:
+    def _set_errors(
+        self, errors: str, cov: np.ndarray, df_inference: float, root: np.ndarray | None = None
+    ) -> None:
         """Test with another covariance matrix than the model's own, such as a sandwich."""
-        self._cov, self.df_inference = cov, df_inference
+        self.errors, self._cov, self.df_inference, self._root = errors, cov, df_inference, root
+
+    def refit(self, design: Any) -> Self:
+        """Fit the same model, with the same options and kind of errors, to another table."""
+        again = super().refit(design)
+        if self._with_errors is None or again.design.only_predicts:
+            return again
+        return self._with_errors(again)
 
     @property
     def params(self) -> pd.Series:
@@ -89,6 +102,30 @@ class CoefficientFit(Fit):
         radius = self.multiplier(alpha) * self.bse
         return pd.DataFrame({"lower": self.params - radius, "upper": self.params + radius})
 
+    def _cov_root(self) -> np.ndarray:
+        """A matrix R with RR' = the covariance. With alike columns, x'Vx would lose its digits."""
+        if self._root is not None:
+            return self._root
+        sizes = np.sqrt(np.diag(self._cov)) + 1e-300
+        values, vectors = np.linalg.eigh(self._cov / sizes / sizes[:, None])
+        return sizes[:, None] * vectors * np.sqrt(values.clip(0))
+
+    def _interval(self, rows: Rows, alpha: float, noise: Any) -> pd.DataFrame:
+        if not self.has_intervals:
+            return super()._interval(rows, alpha, noise)
+        self._require_estimates()
+        centre, slopes = self._linearised(rows)
+        radius = self.multiplier(alpha) * np.sqrt(
+            np.sum((slopes @ self._cov_root()) ** 2, 1) + noise
+        )
+        return pd.DataFrame(
+            {"estimate": centre, "lower": centre - radius, "upper": centre + radius}
+        )
+
+    def _linearised(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+        """What an interval is built around, and its slopes with respect to the coefficients."""
+        return self._linear(rows), rows.x.to_numpy()[:, self.kept]
+
     def _predict(self, rows: Rows) -> Any:
         return self._linear(rows)
 
@@ -123,7 +160,8 @@ class CoefficientFit(Fit):
 
     def _notes(self) -> list[str]:
         redundant = ", ".join(n for n in self.params.index[~self.kept] if n not in self.unbounded)
-        return [f"Redundant, given the columns before: {redundant}"] if redundant else []
+        notes = [f"Redundant, given the columns before: {redundant}"] if redundant else []
+        return [f"Standard errors: {self.errors}", *notes] if self.errors else notes
 
 
 def broken_redundancies(fitted: np.ndarray, kept: np.ndarray, new: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from regbook.arguments import require_choice
 from regbook.formula import Design, Rows
 from regbook.formula.coding import Coding
 from regbook.formula.rows import encode
@@ -89,10 +90,21 @@ class Fit(Summarised):
             raise AttributeError("A classifier has no residuals; compare fittedvalues with y.")
         return (self.design.y - np.asarray(self.fittedvalues)).rename(None)
 
-    def predict(self, new: Any) -> pd.Series:
-        """Predict each row of a DataFrame or a dict of values; an incomplete row gives NaN."""
+    def predict(
+        self, new: Any, *, interval: str | None = None, alpha: float = 0.05, weights: Any = None
+    ) -> Any:
+        """Predict each row of a DataFrame or a dict of values; an incomplete row gives NaN.
+
+        An `interval` gives the columns estimate, lower and upper, at level 1 - alpha: "confidence"
+        is for the mean response, and "prediction" for one new response. After a weighted fit, that
+        needs the new rows' `weights`, unless they have the column that held the fitted ones.
+        """
         rows = self._encode(new)
-        return rows.spread(self._predict(rows))
+        if interval is None:
+            return rows.spread(self._predict(rows))
+        require_choice("interval", interval, ("confidence", "prediction"))
+        noise = self._noise(new, rows, weights) if interval == "prediction" else 0.0
+        return rows.spread(self._interval(rows, alpha, noise))
 
     def refit(self, design: Any) -> Self:
         """Fit the same model, with the same options, to another table.
@@ -130,12 +142,30 @@ class Fit(Summarised):
     def _predict(self, rows: Rows) -> Any:
         raise NotImplementedError
 
+    def _interval(self, rows: Rows, alpha: float, noise: Any) -> pd.DataFrame:
+        """`noise` is a variance to add to that of each estimate."""
+        raise ValueError(
+            f"This fit ({self.title}) has no formula for an interval. Use rb.lm(), rb.glm() or "
+            "rb.nls(), or measure its errors with rb.cross_validate()."
+        )
+
+    def _noise(self, new: Any, rows: Rows, weights: Any) -> Any:
+        """The variance of each new response about its mean."""
+        raise ValueError(
+            "A prediction interval needs normal errors of known spread, as rb.lm() and rb.nls() "
+            'assume. For the mean response, ask for interval="confidence".'
+        )
+
     def _refit(self, design: Design) -> Any:
         raise NotImplementedError
 
     def _means(self, new: Any = None) -> np.ndarray:
         """The estimated mean response at new rows, or at the fitted ones."""
         return np.asarray(self.fittedvalues if new is None else self.predict(new), float)
+
+    def _ranking(self, new: Any = None) -> np.ndarray:
+        """What an ROC curve ranks rows by: the `_means`, or a stand-in between 0 and 1."""
+        return self._means(new)
 
     def _table(self) -> pd.DataFrame | None:
         return None

@@ -20,6 +20,11 @@ def library_model(fit: Any, kind: type, y: Any = None, **options: Any) -> Any:
             "fit.library needs statsmodels' default way of reading formulas. Set "
             'statsmodels.formula.options.formula_engine = "patsy".'
         )
+    if errors := getattr(fit, "errors", ""):
+        raise ValueError(
+            f"statsmodels' result would not have these standard errors ({errors}). Take .library "
+            "from the plain fit."
+        )
     rows = fit.design
     model = kind(rows.y if y is None else y, rows.x.loc[:, fit.kept], **options)
     model.formula, model.data.frame = fit.formula, rows.data[rows.complete]

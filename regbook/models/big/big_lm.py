@@ -111,6 +111,10 @@ class BigLinearFit(LeastSquaresFit):
         in_use = [*columns_of(self._reader.in_use), self._reader.weights]
         return vars(self) | {"_source": self._source.keeping(in_use)}
 
+    @property
+    def _weighting(self) -> str | bool:
+        return self._reader.weights or False
+
     def _encode(self, new: Any) -> Rows:
         return encode(self.coding, new)
 

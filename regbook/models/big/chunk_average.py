@@ -1,6 +1,6 @@
 """Software Alchemy: fit each chunk of the rows by itself, and average."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ from regbook.models.base.least_squares import COLLINEAR, independent, triangle
 from regbook.models.big.big_lm import big_lm
 from regbook.models.big.dask_tasks import require_client, results, task
 from regbook.models.big.part_reader import columns_of
+from regbook.models.classification.estimator import as_model
 from regbook.models.regression.generalized import SeparationError
 from regbook.models.regression.linear import lm
 from regbook.text import some_of
@@ -36,7 +37,7 @@ def chunk_average(
     formula: str,
     data: pd.DataFrame,
     *,
-    model: Callable[..., Fit] = lm,
+    model: Any = lm,
     chunks: int = 16,
     shuffle: bool = True,
     seed: int = 0,
@@ -45,7 +46,7 @@ def chunk_average(
 ) -> "ChunkAverage":
     """Fit `model` to each chunk of the rows, and average: partools' `calm` and `caknn` (12.1.1).
 
-    `model` is `rb.lm`, `rb.glm`, `rb.knn`, `rb.tree` or the like, and gets any further `options`.
+    `model` is `rb.lm`, `rb.glm`, `rb.knn`, an estimator or the like, and gets any `options`.
     The chunks are fitted on this machine's cores, or on the cluster of a `distributed.Client`.
     The complete rows are shuffled first, because the theory needs chunks that are alike. It also
     needs them to be independent, which rules out `rb.mixed`.
@@ -62,15 +63,14 @@ def chunk_average(
     [-0.4, 0.4]
     """
     require_client(client)
-    if not callable(model):
-        raise TypeError(f"model must be a function such as rb.lm, without quotes; got {model!r}.")
+    model = as_model(model)
     if model is big_lm:
         raise TypeError("rb.big_lm() is exact, and needs no averaging. Call it on all the rows.")
     if hasattr(data, "to_delayed"):
         raise TypeError("Shuffling needs the rows in memory: give data.compute(), or use big_lm.")
     if "start" not in options and has_groups(formula):
         raise ValueError(
-            "A random intercept cannot be averaged over chunks: they would share groups, so the "
+            "Random effects cannot be averaged over chunks: they would share groups, so the "
             "standard errors would be too small. Give all the rows to rb.mixed()."
         )
     whole = whole_design(formula, data, options)
@@ -84,7 +84,7 @@ def chunk_average(
     def chunk_task(number: int, members: np.ndarray) -> Any:
         members = np.sort(members)
         own = dict(options)
-        if whole.weights is not None and not isinstance(options["weights"], str):
+        if whole.weights is not None and not isinstance(options.get("weights"), str | None):
             own["weights"] = whole.weights[members]
         name = f"Chunk {number} of {chunks}"
         return task(
@@ -162,14 +162,17 @@ class ChunkAverage(Classifier):
         self.fits = [part.fit for part in parts]
         self.title = f"{self.fits[0].title}, averaged over {len(parts):,} chunks"
         self.design = with_response_like(design, self.fits[0].design)
+        self.has_probabilities = getattr(self.fits[0], "has_probabilities", True)
 
     @copied_property
     def fittedvalues(self) -> pd.Series:
         """The prediction for each fitted row. Every chunk has to predict every row."""
         return self.predict(self._or_fitted(None))
 
-    def predict(self, new: Any) -> pd.Series:
+    def predict(self, new: Any, *, interval: str | None = None, **options: Any) -> Any:
         """Average the chunks' predictions for each new row, or take their vote."""
+        if interval is not None:
+            return Fit._interval(self, self.design, 0, 0)
         if self.design.y.dtype != "category":
             rows, means = self._averaged("predict", new, None)
             return rows.spread(means[:, 0])
@@ -196,13 +199,17 @@ class ChunkAverage(Classifier):
         able[rows.complete] = np.any([_able(part, rows) for part in self._parts], axis=0)
         return able
 
+    def _ranking(self, new: Any = None) -> np.ndarray:
+        if self.has_probabilities:
+            return self._means(new)
+        rows, votes = self._averaged("predict", self._or_fitted(new), self.classes)
+        return rows.spread(votes[:, 1]).to_numpy()
+
     def _or_fitted(self, new: Any) -> Any:
         return self.design.data[self.design.complete] if new is None else new
 
     def _refit(self, design: Design) -> "ChunkAverage":
-        options, table = dict(self._options), design.data[design.complete]
-        if design.weights is not None:
-            options["weights"] = design.weight_name or design.weights
+        options, table = self._options | design.weight_option, design.data[design.complete]
         return chunk_average(design.formula.text, table, **options)
 
     def _averaged(self, method: str, new: Any, classes: pd.Index | None) -> tuple[Any, np.ndarray]:
@@ -255,6 +262,8 @@ def _answers(
 
 class CoefficientAverage(ChunkAverage, CoefficientFit):
     """Averaged coefficients. `chunk_params` has a row for each chunk, NaN where it has no say."""
+
+    has_intervals = False
 
     def __init__(self, design: Design, parts: list[_Part], options: dict[str, Any]) -> None:
         super().__init__(design, parts, options)

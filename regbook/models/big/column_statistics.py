@@ -18,7 +18,7 @@ from regbook.models.big.part_reader import Reader
 from regbook.models.big.sources import Source
 
 _DISTINCT = 100
-_DIGIT = 16  # The bits of a median that one pass settles.
+_DIGIT = 16  # The bits of a quantile that one pass settles.
 
 
 def learn(reader: Reader, source: Source) -> None:
@@ -83,6 +83,10 @@ def _state(call: _Call, source: Source) -> State:
         return {"ref": given["ref"]}
     if given.get("raw"):
         return {}
+    if name in ("ns", "bs", "cut"):
+        state = {"quantiles": partial(_quantiles, each)}
+        call.checked(LEARNING_FUNCTIONS[name], **given | {"state": state})
+        return state
     size, mean, squares, ends = reduce(_pooled, each(_moments))
     if size < 2 or not np.isfinite(ends).all():
         raise ValueError(
@@ -100,7 +104,7 @@ def _state(call: _Call, source: Source) -> State:
         spread = np.sqrt((squares + size * (mean - centre) ** 2) / (size - 1))
         return {"center": centre, "scale": spread if given["scale"] else 1.0}
     if name == "median":
-        return {"value": _median(each, size)}
+        return {"value": _quantiles(each, np.array([0.5]), -np.inf, np.inf).item()}
     return {"value": {"mean": mean, "sd": sd, "min": ends[0], "max": ends[-1]}[name]}
 
 
@@ -133,17 +137,35 @@ def _recurrence(r: np.ndarray) -> State:
     return {"alpha": dict(enumerate(alpha)), "norms2": dict(enumerate(lengths**2))}
 
 
-def _median(each: Callable[..., Iterator[np.ndarray]], size: int) -> float:
-    """Find the two middle values exactly, by counting: each pass settles more of their bits."""
-    ranks, found = [(size - 1) // 2, size // 2], [0, 0]
+def _quantiles(
+    each: Callable[..., Iterator[Any]], shares: np.ndarray, low: float, high: float
+) -> np.ndarray:
+    """Find the values beside each quantile exactly: each pass settles more of their bits."""
+
+    def inside(work: Callable[[np.ndarray], Any]) -> Iterator[Any]:
+        return each(partial(_within, low, high, work))
+
+    size, _, _, ends = reduce(_pooled, inside(_moments))
+    if not size:
+        raise ValueError("the column has no values within its range. Check the data")
+    if set(shares) <= {0, 1}:
+        return ends[-shares.astype(int)]
+    places = shares * (size - 1)
+    ranks = np.append(np.floor(places), np.ceil(places)).astype(int).tolist()
+    found = [0] * len(ranks)
     for shift in range(64 - _DIGIT, -1, -_DIGIT):
-        tallies = reduce(np.add, each(partial(_next_digits, tuple(found), shift)))
-        for middle, counts in enumerate(tallies):
-            digit = int(np.searchsorted(np.cumsum(counts), ranks[middle], side="right"))
-            ranks[middle] -= int(counts[:digit].sum())
-            found[middle] = found[middle] << _DIGIT | digit
+        tallies = reduce(np.add, inside(partial(_next_digits, tuple(found), shift)))
+        for which, counts in enumerate(tallies):
+            digit = int(np.searchsorted(np.cumsum(counts), ranks[which], side="right"))
+            ranks[which] -= int(counts[:digit].sum())
+            found[which] = found[which] << _DIGIT | digit
     keys = np.array(found, np.uint64)
-    return float(np.where(keys >> 63, keys ^ 1 << 63, ~keys).view(float).mean())
+    below, above = np.where(keys >> 63, keys ^ 1 << 63, ~keys).view(float).reshape(2, -1)
+    return below + places % 1 * (above - below)
+
+
+def _within(low: float, high: float, work: Callable[[np.ndarray], Any], x: np.ndarray) -> Any:
+    return work(x[(low <= x) & (x <= high) & np.isfinite(x)])
 
 
 def _next_digits(prefixes: tuple[int, ...], shift: int, x: np.ndarray) -> np.ndarray:

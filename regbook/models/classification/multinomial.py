@@ -57,6 +57,7 @@ class MultinomialFit(LogOddsClassifier):
         labels = pd.MultiIndex.from_product([self.params.columns, self.params.index])
         stacked = pd.Series(self.params.to_numpy().ravel("F"), labels)
         self._stacked = CoefficientFit(design, stacked, logit.cov)
+        self._stacked.separated = self.separated
 
     @property
     def deviance(self) -> float:

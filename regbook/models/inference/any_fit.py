@@ -71,7 +71,7 @@ def _adopted(results: Any) -> Fit:
     if isinstance(fit, LinearPredictorFit) and getattr(results, "cov_type", "") != "nonrobust":
         if not fit.kept.all():
             raise ValueError("This statsmodels fit has redundant columns. Refit without them.")
-        fit._set_errors(np.asarray(results.cov_params()), _df_inference(results))
+        fit._set_errors(results.cov_type, np.asarray(results.cov_params()), _df_inference(results))
     return fit
 
 
@@ -124,6 +124,8 @@ def _df_inference(results: Any) -> float:
 
 class _OtherFit(CoefficientFit):
     """A model that we have no counterpart of. statsmodels' result predicts for it."""
+
+    has_intervals = False
 
     def __init__(self, design: Design, results: Any) -> None:
         self.library, self.title = results, f"statsmodels' {type(results.model).__name__}"

@@ -1,48 +1,101 @@
 """Sandwich covariance matrices, which do not assume that the model's variances are right."""
 
+from copy import copy
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import linalg
+from statsmodels.stats.sandwich_covariance import S_crosssection, S_hac_simple
 
-from regbook.arguments import require_choice
+from regbook.arguments import require_choice, require_whole
+from regbook.formula.group_labels import group_codes
 from regbook.models.base.least_squares import triangle
 from regbook.models.base.linearised import LinearisedFit
 from regbook.models.inference.any_fit import as_fit
+from regbook.models.regression.linear import LinearFit
 from regbook.threads import one_blas_thread
 
-__all__ = ["robust_cov"]
+__all__ = ["robust", "robust_cov"]
+
+# For each kind, the power of one minus its leverage that a residual is divided by.
+_POWERS = {"HC0": 0, "HC1": 0, "HC2": 0.5, "HC3": 1}
+_FEW_CLUSTERS = 20
 
 
-def robust_cov(fit: Any, kind: str = "HC3") -> pd.DataFrame:
+def robust(
+    fit: Any, kind: str | None = None, *, cluster: Any = None, lags: int | None = None
+) -> Any:
+    """Return the same fit with sandwich standard errors, in its summary, tests and intervals.
+
+    Alone, they allow for unequal variances: `kind` is "HC3" (the default), "HC2", "HC1" or "HC0",
+    as in R's `vcovHC`. `cluster`, a column's name or a label for each row, also lets the rows of a
+    cluster be alike, as `vcovCL` does; tests then use t on one less than the number of clusters.
+    `lags` lets a row be like that many before it, in the table's order, as `NeweyWest` does with
+    `prewhite=FALSE`. The fit is from `lm`, `glm` or `nls`.
+
+    >>> robust(rb.lm("mpg ~ wt", rb.load("mtcars"))).bse.round(2).tolist()
+    [2.43, 0.74]
+    """
+    fit = copy(as_fit(fit, LinearisedFit))
+    if [kind, cluster is not None or None, lags].count(None) < 2:
+        raise ValueError("Give only one of kind, cluster and lags.")
+    x, residuals = fit._working().weighted()
+    q, inverse = orthonormal(x)
+    df_inference = fit._model_df
+    if cluster is not None:
+        meat, name, df_inference = _clustered(fit, q * residuals[:, None], cluster)
+    elif lags is not None:
+        require_whole("lags", lags, 0, len(x) - 1)
+        meat, name = S_hac_simple(q * residuals[:, None], lags), f"Newey-West, {lags:,} lags"
+    else:
+        kind = "HC3" if kind is None else kind
+        meat, name = _by_row(fit, q, residuals, kind), f"sandwich, {kind}"
+    values, vectors = np.linalg.eigh(meat)
+    root = inverse @ vectors * np.sqrt(values.clip(0))
+    fit._set_errors(name, root @ root.T, df_inference, root)
+    fit._with_errors = partial(robust, kind=kind, cluster=cluster, lags=lags)
+    return fit
+
+
+def robust_cov(fit: Any, kind: str | None = None, **options: Any) -> pd.DataFrame:
     """Estimate the coefficients' covariance by Eicker and White: R's `vcovHC` (3.3.3, 4.5.2).
 
     It is (A'A)⁻¹ A' diag(e²) A (A'A)⁻¹, where A and e are the weighted design and residuals of an
-    `lm`, or of the last least-squares step of a `glm` or `nls`. "HC3" first divides each residual
-    by one minus its leverage; "HC0" does not. A redundant column gets NaN.
+    `lm`, or of the last least-squares step of a `glm` or `nls`. "HC3", the default, first divides
+    each residual by one minus its leverage. The options are as for `robust`.
 
     >>> fit = rb.lm("mpg ~ wt", rb.load("mtcars"))
     >>> robust_cov(fit).loc["wt", "wt"].round(3).item()
     0.545
     """
-    require_choice("kind", kind, ("HC3", "HC0"))
-    fit = as_fit(fit, LinearisedFit)
-    x, residuals = fit._working().weighted()
-    q, inverse = orthonormal(x)
-    if kind == "HC3":
-        room = 1 - np.einsum("ij,ij->i", q, q)
-        if room.min() < 1e-9:
-            raise ValueError(
-                f"Row {fit.design.index[room.argmin()]} has leverage 1: it alone fixes a "
-                "coefficient, as the only row of a level does, so its variance cannot be "
-                "estimated. Merge that level with another, or leave the row out."
-            )
-        residuals = residuals / room
-    effects = (q * residuals[:, None]) @ inverse.T
-    names = fit.params.index
-    estimated = pd.DataFrame(effects.T @ effects, names[fit.kept], names[fit.kept])
-    return estimated.reindex(index=names, columns=names)
+    return robust(fit, kind, **options).cov_params()
+
+
+def _by_row(fit: LinearisedFit, q: np.ndarray, residuals: np.ndarray, kind: str) -> np.ndarray:
+    require_choice("kind", kind, _POWERS)
+    room = 1 - np.einsum("ij,ij->i", q, q)
+    if room.min() < 1e-9 and kind != "HC0":
+        raise ValueError(
+            f"Row {fit.design.index[room.argmin()]} has leverage 1: it alone fixes a "
+            "coefficient, as the only row of a level does, so its variance cannot be "
+            "estimated. Merge that level with another, or leave the row out."
+        )
+    scores = q * (residuals / room ** _POWERS[kind])[:, None]
+    return scores.T @ scores * (len(q) / fit.df_resid if kind == "HC1" else 1)
+
+
+def _clustered(fit: LinearisedFit, scores: np.ndarray, cluster: Any) -> tuple[np.ndarray, str, int]:
+    codes = group_codes(fit.design, cluster, "cluster")
+    count = int(codes.max()) + 1
+    correction = count / (count - 1)
+    if isinstance(fit, LinearFit):
+        correction *= (fit.nobs - 1) / (fit.df_resid or np.nan)
+    name = f"{count:,} clusters" + (f" by {cluster}" if isinstance(cluster, str) else "")
+    if count < _FEW_CLUSTERS:
+        name += " (so few that intervals may be too narrow)"
+    return correction * S_crosssection(scores, codes), name, count - 1
 
 
 @one_blas_thread()

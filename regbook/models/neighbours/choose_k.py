@@ -1,11 +1,14 @@
 """Choosing the number of neighbours by leave-one-out cross-validation."""
 
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 
 from regbook.formula import design
 from regbook.models.base.classifier import winners
 from regbook.models.base.fit import rows_note
+from regbook.models.base.one_standard_error import near_the_least, standard_error
 from regbook.models.base.summary import Summarised, Summary
 from regbook.models.neighbours.distances import require_count
 from regbook.models.neighbours.knn import KnnFit
@@ -41,16 +44,34 @@ def choose_k(
 class ChoiceOfK(Summarised):
     """`errors` (leave-one-out) and `training_errors` (each row among its own neighbours) by k.
 
-    `best` is the k with the least leave-one-out error; of several, the smallest.
+    `best` is the k with the least leave-one-out error; of several, the smallest. `se` holds the
+    standard errors of `errors`, and `within_one_se` is the largest k within one of the least.
     """
 
     def __init__(self, fit: KnnFit) -> None:
         self._fit, width = fit, fit.k * max(fit.estimator.classes, 1)
-        left_out, training = fit.search.over_rows(fit.k, self._losses, width=width) / fit.nobs
+        left_out, squares, training = (
+            fit.search.over_rows(fit.k, self._losses, width=width) / fit.nobs
+        )
         ks = pd.RangeIndex(1, fit.k + 1, name="k")
         self.errors = pd.Series(left_out, ks, name="leave-one-out error")
         self.training_errors = pd.Series(training, ks, name="training error")
         self.best = int(ks[np.argmax(left_out <= left_out.min() * (1 + 1e-12))])
+        self.se = pd.Series(standard_error(left_out, squares, fit.nobs), ks, name="s.e.")
+        self.within_one_se = int(near_the_least(self.errors, self.se).max())
+
+    @cached_property
+    def fit(self) -> KnnFit:
+        """The fit to all the rows at the best k."""
+        return self._at(self.best)
+
+    @cached_property
+    def fit_within_one_se(self) -> KnnFit:
+        """The fit to all the rows at `within_one_se`."""
+        return self._at(self.within_one_se)
+
+    def _at(self, k: int) -> KnnFit:
+        return KnnFit(self._fit.design, k, self._fit.smoother, scale=self._fit.is_scaled)
 
     def summary(self) -> Summary:
         """Show the errors at the best k and at the two ends."""
@@ -67,8 +88,10 @@ class ChoiceOfK(Summarised):
         return Summary(f"Choice of k: {fit.formula}", shown, notes)
 
     def _losses(self, near: Neighbourhoods) -> np.ndarray:
-        """These rows' total loss at every k: first left out, then included."""
-        return np.array([self._loss(near, itself) for itself in (False, True)])
+        """These rows' total loss at every k: left out, the same squared, and included."""
+        left_out, included = (self._loss(near, itself) for itself in (False, True))
+        squares = np.einsum("ij,ij->j", left_out, left_out)
+        return np.array([left_out.sum(axis=0), squares, included.sum(axis=0)])
 
     def _loss(self, near: Neighbourhoods, itself: bool) -> np.ndarray:
         estimator = self._fit.estimator
@@ -77,5 +100,5 @@ class ChoiceOfK(Summarised):
             estimator.at_every_k(near, self._fit.k, itself),
         )
         if estimator.classes:
-            return (winners(estimates) != truth).sum(axis=0)
-        return np.einsum("ij,ij->j", estimates - truth, estimates - truth)
+            return (winners(estimates) != truth).astype(float)
+        return (estimates - truth) ** 2

@@ -89,15 +89,15 @@ class KnnFit(Classifier):
             return Estimator(self.search.distinct, self.design.y.to_numpy(), self.smoother)
         return Estimator(self.search.distinct, self.codes, classes=len(self.classes))
 
-    def predict(self, new: Any, *, via_nearest: bool = False) -> pd.Series:
+    def predict(self, new: Any, *, via_nearest: bool = False, **interval: Any) -> Any:
         """Predict each new row from its own k neighbours.
 
         With `via_nearest=True`, take the fitted value of the nearest row, or the mean of tied ones:
         the book's shortcut (Section 1.10.2), by which its printed predictions were made.
         """
+        if not via_nearest or interval:
+            return super().predict(new, **interval)
         rows = self._encode(new)
-        if not via_nearest:
-            return rows.spread(self._predict(rows))
         if self.classes is None:
             return rows.spread(self._at_nearest(rows, self.fittedvalues.to_numpy()))
         shares = self._at_nearest(rows, self._fitted_probabilities)

@@ -91,6 +91,16 @@ class Family:
         with np.errstate(over="ignore", divide="ignore"):
             return self.library.link.inverse(linear)
 
+    def mean_range(self, centre: np.ndarray, low: np.ndarray, high: np.ndarray) -> dict:
+        """Take an interval for the linear predictor to one for the mean."""
+        if self.link in ("sqrt", "inverse"):  # These turn back, or leap, at 0.
+            low = np.where(centre > 0, np.maximum(low, 0.0), low)
+            high = np.where(centre < 0, np.minimum(high, -0.0), high)
+        ends = np.sort([self.mean(low), self.mean(high)], axis=0)
+        allowed = self.mean(centre).clip(self.low, self.high) == self.mean(centre)
+        ends = np.where(allowed, ends.clip(self.low, self.high), ends)
+        return {"lower": ends[0], "upper": ends[1]}
+
     def terms(self, y: np.ndarray, linear: np.ndarray) -> Terms | None:
         """Compare each row with its mean, or return None if a mean leaves the family's range."""
         if self.link in _TAILS:
@@ -123,7 +133,10 @@ class Family:
             cure = 'Say what counts as 1, as in "y > 10 ~ x", or choose another family.'
             _refuse(y, (y < 0) | (y > 1), "0 or 1, or a share between them", cure)
         if self.name == "binomial":
-            cure = 'Give the numbers of trials as weights=, or use family="quasibinomial".'
+            cure = (
+                "Give whole counts in cbind(), or the numbers of trials as weights=, or use "
+                'family="quasibinomial".'
+            )
             successes = y if design.weights is None else y * design.weights
             _refuse(y, abs(successes - successes.round()) > 1e-3, "a share of whole trials", cure)
         elif self.name == "gamma":

@@ -51,8 +51,9 @@ def glm(
     | `"gaussian"`          | φ         | identity, log, inverse                |
     | `"gamma"`             | φμ²       | inverse, log, identity                |
 
-    A binomial response is 0/1, true/false or two classes, of which the second counts as 1; or a
-    share, with the numbers of trials as `weights`. The formula may hold an `offset()`.
+    A binomial response is 0/1, true/false or two classes, of which the second counts as 1; or
+    `cbind(successes, failures)`; or a share, with the numbers of trials as `weights`. The formula
+    may hold an `offset()`.
 
     Unlike R's, the default family is the binomial, `predict` gives the mean, and `conf_int` is
     Wald's. A fit that does not converge is an error. So is separation, in which some coefficients
@@ -62,7 +63,7 @@ def glm(
     [0.58]
     """
     rules = Family(family, link)
-    response: Any = "either" if rules.high == 1 else "number"
+    response: Any = "trials" if rules.high == 1 else "number"
     rows = design(formula, data, response=response, weights=weights, allow_offset=True)
     return GeneralizedFit(rows, rules, allow_separation)
 
@@ -86,7 +87,7 @@ class GeneralizedFit(LinearPredictorFit, Classifier):
         likelihood = Likelihood(rules, basis.x, design.y.to_numpy(), weights, design.offset * ones)
         likelihood, maximum, self.steps = maximise(likelihood)
         self._asked, self._rules, self._point = rules, likelihood.family, maximum.point
-        self._null = replace(likelihood, x=np.ones((len(design), int(design.formula.intercept))))
+        self._null = replace(likelihood, x=np.empty((len(design), 0)))
         self.family, self.link, self.theta = rules.name, rules.link, self._rules.theta
         self.allow_separation = allow_separation or design.only_predicts
         self.title = f"Generalised linear model ({self.family}, {self.link} link)"
@@ -102,18 +103,37 @@ class GeneralizedFit(LinearPredictorFit, Classifier):
         root[unbounded] = np.nan
         params = pd.Series(basis.params(self._point.params), names)
         df_inference = np.inf if rules.discrete else self.df_resid
-        super().__init__(design, params, self.scale * root @ root.T, df_inference)
+        self._root = np.sqrt(self.scale) * root
+        super().__init__(design, params, self._root @ self._root.T, df_inference)
         if self.separated and not self.allow_separation:
             raise SeparationError(
                 f"{self._separation()} Drop such a predictor or merge its rare levels; or, if you "
                 "need only predictions, pass allow_separation=True."
             )
 
-    def predict(self, new: Any, *, scale: str = "response") -> pd.Series:
-        """Predict the mean at each new row, or with `scale="link"` the linear predictor."""
+    def predict(
+        self,
+        new: Any,
+        *,
+        scale: str = "response",
+        interval: str | None = None,
+        alpha: float = 0.05,
+        weights: Any = None,
+    ) -> Any:
+        """Predict the mean at each new row, or with `scale="link"` the linear predictor.
+
+        `interval="confidence"` gives the columns estimate, lower and upper. The interval is made on
+        the scale of the link, so it stays within the means that the family allows.
+        """
         require_choice("scale", scale, ("response", "link"))
-        rows = self._encode(new)
-        return rows.spread(self._linear(rows) if scale == "link" else self._predict(rows))
+        if interval is None:
+            rows = self._encode(new)
+            return rows.spread(self._linear(rows) if scale == "link" else self._predict(rows))
+        linear = super().predict(new, interval=interval, alpha=alpha, weights=weights)
+        if scale == "link":
+            return linear
+        ends = self._rules.mean_range(*linear.to_numpy().T)
+        return linear.assign(estimate=self._rules.mean(linear["estimate"].to_numpy()), **ends)
 
     @property
     def linear_predictor(self) -> pd.Series:
@@ -143,9 +163,7 @@ class GeneralizedFit(LinearPredictorFit, Classifier):
     @cached_property
     def null_deviance(self) -> float:
         """The deviance with only the intercept and the offset, where the formula has them."""
-        has_intercept = self.design.formula.intercept
-        point = maximise(self._null).maximum.point if has_intercept else self._null.at(np.empty(0))
-        return float(point.deviances.sum()) if point else np.inf
+        return self._deviance_with(np.arange(len(self.kept)) < self.design.formula.intercept)[0]
 
     @cached_property
     def llf(self) -> float:
@@ -213,6 +231,21 @@ class GeneralizedFit(LinearPredictorFit, Classifier):
     def _comparable_deviance(self) -> float:
         """Deviances at different θ cannot be compared, so there -2 log-likelihood stands in."""
         return -2 * self.llf if self.theta else self.deviance
+
+    def _deviance_with(self, columns: np.ndarray) -> tuple[float, int]:
+        """The deviance, at this θ, with only the marked columns; and how many of them count."""
+        x = self.design.x.to_numpy()[:, columns]
+        if not x.any():
+            point = self._null.at(np.empty(0))
+            return (float(point.deviances.sum()) if point else np.inf), 0
+        x = Basis(x).x
+        return float(maximise(replace(self._null, x=x)).maximum.point.deviances.sum()), x.shape[1]
+
+    def _require_classes(self, purpose: str) -> pd.Index:
+        """A share of trials is a chance of 1."""
+        if self.classes is None and self._rules.high == 1:
+            return pd.Index([0, 1])
+        return super()._require_classes(purpose)
 
     def _trial(self, design: Design) -> "GeneralizedFit":
         """Refit only to compare or to predict, which a separated fit can do."""

@@ -1,82 +1,101 @@
-"""Generalised least squares for a random intercept, given λ = Var(α) / Var(ε).
+"""Generalised least squares for a mixed model, given its variances as ratios to the residual's.
 
-It is least squares on two kinds of row: each observation's deviation from its group's mean, and
-each group's mean with weight n / (1 + λn). This gives lme4's standard errors, from which those of
-statsmodels' `MixedLM` can be 40% away, and it holds at λ = 0, where `MixedLM` does not.
+It is a penalised least squares, as in lme4. This gives lme4's standard errors, from which those of
+statsmodels' `MixedLM` can be 40% away, and it holds at a variance of 0, where `MixedLM` does not.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg
+import pandas as pd
+from scipy import linalg, sparse
+from scipy.sparse.linalg import splu
 
 from regbook.models.base.least_squares import triangle
 from regbook.threads import one_blas_thread
 
 
-class Point(NamedTuple):
-    """The best fit at one `ratio`. `deviance` is -2 log-likelihood."""
+class Block(NamedTuple):
+    """One random term. `codes` number its groups, and `z @ units` are its effects' columns."""
 
-    ratio: float
+    name: str
+    effects: list[str]
+    codes: np.ndarray
+    z: np.ndarray
+    units: np.ndarray
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of groups, and of effects in each."""
+        return int(self.codes.max()) + 1, len(self.effects)
+
+
+class Point(NamedTuple):
+    """The best fit where each block's effects have the covariance `scale * root @ root.T`.
+
+    `deviance` is -2 log-likelihood.
+    """
+
+    roots: list[np.ndarray]
     params: np.ndarray
     cov: np.ndarray
     scale: float
-    effects: np.ndarray
+    effects: list[np.ndarray]
     deviance: float
 
 
 class Profile:
-    """`columns` are independent predictors and then the response; `codes` number the groups."""
+    """`columns` are independent predictors and then the response."""
 
     @one_blas_thread()
-    def __init__(self, columns: np.ndarray, codes: np.ndarray, *, reml: bool) -> None:
-        self.sizes, self.reml = np.bincount(codes), reml
-        self.means = np.column_stack([np.bincount(codes, c) / self.sizes for c in columns.T])
-        self.within = triangle(columns - self.means[codes])
+    def __init__(self, columns: np.ndarray, blocks: list[Block], *, reml: bool) -> None:
+        self.blocks, self.reml = blocks, reml
         self.df = len(columns) - reml * (columns.shape[1] - 1)
+        rows, sizes = np.arange(len(columns)), np.ones(len(columns))
+        self._within = np.empty((0, columns.shape[1]))
+        if all(block.effects == ["Intercept"] for block in blocks):
+            # Rows that share all their groups count only by their mean and the spread about it.
+            cells = joint_codes([block.codes for block in blocks])
+            rows, sizes = np.unique(cells, return_index=True)[1], np.bincount(cells).astype(float)
+            means = np.column_stack([np.bincount(cells, column) / sizes for column in columns.T])
+            self._within, columns = (
+                triangle(columns - means[cells]),
+                means * np.sqrt(sizes)[:, None],
+            )
+        self._columns = columns
+        self._z = [block.z[rows] * np.sqrt(sizes)[:, None] for block in blocks]
+        self._starts = np.cumsum([0, *(np.prod(block.shape) for block in blocks)])
+        self._places = np.hstack(
+            [
+                start + block.codes[rows, None] * block.shape[1] + np.arange(block.shape[1])
+                for start, block in zip(self._starts, blocks, strict=False)
+            ]
+        )
 
-    def at(self, ratio: float) -> Point:
-        """Fit the coefficients and Var(ε) by generalised least squares."""
-        weights, r = self._weighted(ratio)
-        inverse = linalg.solve_triangular(r[:-1, :-1], np.eye(len(r) - 1))
+    def at(self, roots: list[np.ndarray]) -> Point:
+        """Fit the coefficients, the random effects and Var(ε)."""
+        values = np.hstack([z @ root for z, root in zip(self._z, roots, strict=True)])
+        pointers = np.arange(0, values.size + 1, values.shape[1])
+        z = sparse.csr_array((values.ravel(), self._places.ravel(), pointers))
+        squares = z.T @ z
+        penalty = 1 + 1e-15 * squares.diagonal()  # Beside a huge ratio, 1 would round away.
+        factor = splu(squares + sparse.diags_array(penalty, format="csc"), "MMD_AT_PLUS_A", 0)
+        shrunk = factor.solve(z.T @ self._columns)
+        r = triangle(np.vstack([self._within, self._columns - z @ shrunk, shrunk]))
+        inverse = linalg.solve_triangular(r[:-1, :-1], np.eye(len(r) - 1), check_finite=False)
         params, scale = inverse @ r[:-1, -1], r[-1, -1] ** 2 / self.df
-        gaps = self.means[:, -1] - self.means[:, :-1] @ params
-        deviance = self.df * (np.log(2 * np.pi * scale) + 1) + np.log1p(ratio * self.sizes).sum()
+        deviance = self.df * (np.log(2 * np.pi * scale) + 1) + np.log(factor.U.diagonal()).sum()
         if self.reml:
             deviance += np.log(np.diag(r)[:-1] ** 2).sum()
-        cov, effects = scale * inverse @ inverse.T, ratio * weights * gaps
-        return Point(ratio, params, cov, float(scale), effects, float(deviance))
-
-    def _weighted(self, ratio: float) -> tuple[np.ndarray, np.ndarray]:
-        weights = self.sizes / (1 + ratio * self.sizes)
-        return weights, triangle(np.vstack([self.within, np.sqrt(weights)[:, None] * self.means]))
-
-    def require_two_variances(self, group: str) -> None:
-        """Refuse data that cannot tell the two variances apart."""
-        if self.sizes.max() == 1:
-            raise ValueError(
-                f"Each value of {group!r} has one row, so the variance between groups cannot be "
-                "told from that within them. Choose a column whose values repeat, or use rb.lm()."
-            )
-        r = self._weighted(0)[1]
-        totals = self.sizes[:, None] * self.means[:, :-1]
-        explained = np.sum(linalg.solve_triangular(r[:-1, :-1], totals.T, trans="T") ** 2)
-        if explained > (1 - 1e-9) * self.sizes.sum():
-            raise ValueError(
-                f"The predictors already give each value of {group!r} its own mean, which leaves "
-                "nothing for a random intercept. Drop one or the other."
-            )
-        size = np.linalg.norm(r, axis=0)
-        within = self.within / np.where(size > 0, size, 1)
-        varying = within[:, :-1][:, np.linalg.norm(within[:, :-1], axis=0) > 1e-12]
-        left = within[:, -1] - varying @ np.linalg.lstsq(varying, within[:, -1])[0]
-        if np.linalg.norm(left) < 1e-12:
-            raise no_spread_within(group)
+        parts = np.split(shrunk[:, -1] - shrunk[:, :-1] @ params, self._starts[1:-1])
+        effects = [u.reshape(-1, len(root)) @ root.T for u, root in zip(parts, roots, strict=True)]
+        cov = scale * inverse @ inverse.T
+        return Point(roots, params, cov, float(scale), effects, float(deviance))
 
 
-def no_spread_within(group: str) -> ValueError:
-    """The error for a response that the groups and predictors explain exactly."""
-    return ValueError(
-        f"Given the predictors, the response does not vary within any value of {group!r}. "
-        "Keep one row for each group, and use rb.lm()."
-    )
+def joint_codes(codes: list[np.ndarray]) -> np.ndarray:
+    """Number the combinations that occur, in sorted order."""
+    joint = np.zeros(len(codes[0]), np.int64)
+    for part in codes:
+        joint = pd.factorize(joint * (int(part.max()) + 1) + part, sort=True)[0]
+    return joint

@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import linalg
 from statsmodels.regression.linear_model import OLS, WLS
 
 from regbook.formula import Design, design, limits
 from regbook.models.base.basis import Basis
-from regbook.models.base.coefficients import CoefficientFit
 from regbook.models.base.least_squares import Solution, require_room, solve, triangle
 from regbook.models.base.library import Guarded, guarded, library_model, require_same_estimates
 from regbook.models.base.linearised import LinearPredictorFit, Working
+from regbook.models.base.normal_errors import NormalErrorsFit
 from regbook.quiet import quietly
 from regbook.threads import one_blas_thread
 
@@ -34,10 +35,11 @@ def lm(formula: str, data: pd.DataFrame, *, weights: Any = None) -> "LinearFit":
     return LinearFit(design(formula, data, weights=weights, allow_offset=True))
 
 
-class LeastSquaresFit(CoefficientFit):
-    """A fit by least squares. `ssr` is the residual sum of squares, and `scale` is s²."""
+class LeastSquaresFit(NormalErrorsFit):
+    """A linear model, fitted by least squares."""
 
     title = "Linear model"
+    _triangle: np.ndarray  # of the weighted design and response
 
     def _set_solution(self, solution: Solution, parts: np.ndarray, log_weights: float) -> None:
         """`parts` splits the weighted response along orthonormal columns, the intercept first."""
@@ -60,22 +62,11 @@ class LeastSquaresFit(CoefficientFit):
         df_total = self.nobs - self.coding.formula.intercept
         return 1 - (1 - self.rsquared) * df_total / (self.df_resid or np.nan)
 
-    @property
-    def llf(self) -> float:
-        """The normal log-likelihood, which is infinite for an exact fit."""
-        if not self.ssr or not self.df_resid:
-            return np.inf
-        return (self._log_weights - self.nobs * (np.log(2 * np.pi * self.ssr / self.nobs) + 1)) / 2
-
-    @property
-    def aic(self) -> float:
-        """R's `AIC()`, which counts σ² as a parameter and so exceeds statsmodels' by 2."""
-        return 2 * (self.kept.sum() + 1) - 2 * self.llf
-
-    @property
-    def bic(self) -> float:
-        """R's `BIC()`."""
-        return np.log(self.nobs) * (self.kept.sum() + 1) - 2 * self.llf
+    def _cov_root(self) -> np.ndarray:
+        if self.errors:
+            return super()._cov_root()
+        r = triangle(self._triangle[:, :-1][:, self.kept])
+        return linalg.solve_triangular(r, np.eye(len(r))) * np.sqrt(self.scale)
 
     def _notes(self) -> list[str]:
         fit = f"R² = {self.rsquared:.4f}, adjusted {self.rsquared_adj:.4f}"
@@ -89,10 +80,12 @@ class LinearFit(LeastSquaresFit, LinearPredictorFit):
     def __init__(self, design: Design) -> None:
         require_room(design)
         self.design = design
-        y = design.y.to_numpy() - design.offset
-        x, y = Working(design.x.to_numpy(), y, design.weights).weighted()
         log_weights = 0 if design.weights is None else np.log(design.weights).sum()
-        self._set_solution(*_least_squares(x, y), log_weights)
+        self._set_solution(*_least_squares(*_weighted(design)), log_weights)
+
+    @cached_property
+    def _triangle(self) -> np.ndarray:  # type: ignore[override]
+        return triangle(*_weighted(self.design))
 
     @cached_property
     def library(self) -> Any:
@@ -115,6 +108,10 @@ class LinearFit(LeastSquaresFit, LinearPredictorFit):
     def _working(self) -> Working:
         x = self.design.x.to_numpy()[:, self.kept]
         return Working(x, self.resid.to_numpy(), self.design.weights)
+
+
+def _weighted(rows: Design) -> tuple[np.ndarray, np.ndarray]:
+    return Working(rows.x.to_numpy(), rows.y.to_numpy() - rows.offset, rows.weights).weighted()
 
 
 @one_blas_thread()

@@ -1,38 +1,45 @@
-"""The linear model with a random intercept for each group."""
+"""The linear model with random effects for groups of rows."""
 
+from dataclasses import replace
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import optimize
-from statsmodels.regression.mixed_linear_model import MixedLM, MixedLMParams
+from scipy import linalg
+from statsmodels.regression.mixed_linear_model import MixedLM
 
 from regbook.formula import Design, Rows
-from regbook.formula.groups_and_instruments import with_groups
-from regbook.formula.values import without_unused_levels
+from regbook.formula.groups_and_instruments import RandomTerm, random_terms, with_groups
 from regbook.models.base.basis import Basis
 from regbook.models.base.coefficients import CoefficientFit
 from regbook.models.base.fit import copied_property
 from regbook.models.base.least_squares import require_room
 from regbook.models.base.library import guarded, library_model, require_agreement
-from regbook.models.regression.group_least_squares import Point, Profile, no_spread_within
+from regbook.models.regression.group_least_squares import Block, Profile, joint_codes
+from regbook.models.regression.variance_components import (
+    Layout,
+    best_point,
+    effect_name,
+    require_distinct_variances,
+)
 from regbook.quiet import quietly
-from regbook.threads import one_blas_thread
 
 __all__ = ["mixed"]
 
 _FEW_GROUPS = 20
-_RATIOS = (0.0, *np.logspace(-8, 14, 45))
 
 
 def mixed(formula: str, data: pd.DataFrame, *, reml: bool = True) -> "MixedFit":
-    """Fit y = x'β + α + ε, where each group has its own normal α: R's `lmer` (Section 7.4.2).
+    """Fit y = x'β + z'α + ε, where each group has its own normal α: R's `lmer` (Section 7.4.2).
 
-    The formula has one random intercept, written `(1 | group)`. The variances of α and ε maximise
-    the restricted likelihood, or with `reml=False` the ordinary one. As in `lmer`, the fitted
-    values include each group's predicted α. Tests and intervals use the normal distribution, and
-    so need a fair number of groups.
+    A random intercept is `(1 | g)`. `(x | g)` adds a slope, and `(x || g)` one that is
+    uncorrelated with it. Groups may be nested, `(1 | a/b)`, or crossed, `(1 | a) + (1 | b)`.
+
+    The variances maximise the restricted likelihood, or with `reml=False` the ordinary one. As in
+    `lmer`, the fitted values include each group's predicted α. Tests and intervals use the normal
+    distribution, and so need a fair number of groups.
 
     >>> fit = mixed("y ~ service + (1 | d)", rb.load("insteval"))
     >>> fit.variances["variance"].round(2).tolist()
@@ -42,110 +49,170 @@ def mixed(formula: str, data: pd.DataFrame, *, reml: bool = True) -> "MixedFit":
 
 
 class MixedFit(CoefficientFit):
-    """A fitted random-intercept model.
+    """A fitted mixed model. `params` are the fixed effects, and `scale` is the variance of ε.
 
-    `params` are the fixed effects, `group_variance` and `scale` the variances of α and ε, and
-    `random_effects` each group's predicted α: R's `ranef`.
+    `group` names the first random term's groups, and `group_variance` is its first variance.
     """
 
     def __init__(self, design: Design, reml: bool) -> None:
         require_room(design, copies=3)
         assert design.companion is not None
-        self._groups = design.companion
-        self.group, self.reml = self._groups.formula.predictors[0].columns[0], reml
-        self.title = f"Mixed model, by {'REML' if reml else 'maximum likelihood'}"
-        basis, factor = Basis(design.x.to_numpy()), without_unused_levels(_factor(self._groups))
-        y = design.y.to_numpy()
+        self._groups, self._terms = design.companion, random_terms(design.formula.text)
+        self.title, self.reml = f"Mixed model, by {'REML' if reml else 'maximum likelihood'}", reml
+        blocks = [_block(term, self._groups) for term in self._terms]
+        self._layout, basis, y = Layout(blocks), Basis(design.x.to_numpy()), design.y.to_numpy()
+        require_distinct_variances(blocks, basis.x, y)
         columns = np.column_stack([design.x.to_numpy()[:, basis.kept], y])
-        profile = Profile(columns, factor.codes, reml=reml)
-        profile.require_two_variances(self.group)
-        best = _best(profile, basis.x, y, factor.codes, self.group)
-        self.scale, self.group_variance = best.scale, best.ratio * best.scale
-        self.llf = -best.deviance / 2
-        self.random_effects = pd.Series(best.effects, factor.categories.rename(self.group))
+        best = best_point(Profile(columns, blocks, reml=reml), self._layout, basis.x, y)
+        self.scale, self.llf = best.scale, -best.deviance / 2
+        self._ratios, self._effects = [], []
+        for term, block, root, effects in zip(
+            self._terms, blocks, best.roots, best.effects, strict=True
+        ):
+            root, effects = (linalg.solve_triangular(block.units, m) for m in (root, effects.T))
+            labels = _labels(term, self._groups)[np.unique(block.codes, return_index=True)[1]]
+            self._ratios.append(root @ root.T)
+            self._effects.append(pd.DataFrame(effects.T, labels, block.effects))
+        self.group, self.group_variance = blocks[0].name, float(self._ratios[0][0, 0] * self.scale)
         params = pd.Series(best.params, design.x.columns[basis.kept]).reindex(design.x.columns)
         super().__init__(design, params, best.cov)
 
     @property
     def variances(self) -> pd.DataFrame:
-        """The variance and standard deviation between groups and within them: R's `VarCorr`."""
-        variance = pd.Series([self.group_variance, self.scale], [self.group, "residual"])
+        """The variance and standard deviation of each random effect, and of ε: R's `VarCorr`."""
+        names = [effect_name(b, effect) for b in self._layout.blocks for effect in b.effects]
+        ratios = np.concatenate([*map(np.diag, self._ratios), [1]])
+        variance = pd.Series(ratios * self.scale, [*names, "residual"])
         return pd.DataFrame({"variance": variance, "std. dev.": variance**0.5})
+
+    @property
+    def correlations(self) -> pd.Series:
+        """The correlation of each pair of effects that share a random term."""
+        found = {}
+        for block, cov in zip(self._layout.blocks, self._ratios, strict=True):
+            for (i, one), (j, other) in combinations(enumerate(block.effects), 2):
+                sizes = np.sqrt(cov[i, i] * cov[j, j]) or np.nan
+                found[f"{block.name}: {one} and {other}"] = cov[i, j] / sizes
+        return pd.Series(found, dtype=float, name="correlation")
+
+    @property
+    def random_effects(self) -> Any:
+        """Each group's predicted α: R's `ranef`. For one effect this is a Series.
+
+        Otherwise it has a column for each effect; and for several groupings, a part for each.
+        """
+        parts: dict[str, pd.DataFrame] = {}
+        for term, table in zip(self._terms, self._effects, strict=True):
+            if len(term.groups) > 1:
+                table = table.set_axis([":".join(map(str, labels)) for labels in table.index])
+            table = table.rename_axis(term.name)
+            parts[term.name] = parts[term.name].join(table) if term.name in parts else table
+        if len(parts) > 1:
+            return pd.concat(parts, names=["groups", "group"])
+        return table.iloc[:, 0].rename(None) if len(self.variances) == 2 else parts[self.group]
+
+    @property
+    def aic(self) -> float:
+        """R's `AIC()`. By REML, it compares only models with the same fixed effects."""
+        return 2 * self._parameters - 2 * self.llf
 
     @copied_property
     def fittedvalues(self) -> pd.Series:
-        """The prediction for each fitted row, with its group's intercept."""
+        """The prediction for each fitted row, with its groups' effects."""
         return pd.Series(self._predict(self.design) + self._effect(self._groups), self.design.index)
 
-    def predict(self, new: Any, *, by_group: bool = True) -> pd.Series:
+    def predict(self, new: Any, *, by_group: bool = True, **interval: Any) -> Any:
         """Predict each new row. For a group that was not in the data, pass `by_group=False`."""
-        fixed = super().predict(new)
         if not by_group:
-            return fixed
+            return super().predict(new, **interval)
+        if interval.get("interval"):
+            raise ValueError("The interval is for the mean over all groups. Pass by_group=False.")
+        fixed = super().predict(new, **interval)
         try:
             groups = self._groups.encode(new)
+            return fixed + groups.spread(self._effect(groups)).to_numpy()
         except ValueError as error:
             raise ValueError(f"{error} To predict for any group, pass by_group=False.") from None
-        return fixed + groups.spread(self._effect(groups)).to_numpy()
 
     @cached_property
     def library(self) -> Any:
         """statsmodels' result for this model, as from `smf.mixedlm`. Its `bse` differs."""
-        ratio = np.array([[max(self.group_variance / self.scale, 1e-9)]])
-        start = MixedLMParams.from_components(self.params[self.kept].to_numpy(), ratio)
+        layout = self._layout
+        if any(block.shape[1] > 1 for block in layout.others):
+            raise ValueError(
+                "MixedLM has correlated effects only for groups that hold all the others. Write "
+                "(x || g) for the rest, or use this fit's own methods."
+            )
+        options, groups = layout.options(own_units=True), layout.groups
+        if layout.main is not None:
+            place = [block is layout.main for block in layout.blocks].index(True)
+            groups = self._effects[place].index.to_flat_index().to_numpy()[groups]
+            named = pd.DataFrame(options["exog_re"], self.design.index, layout.main.effects)
+            options["exog_re"] = (
+                None if len(self.variances) == 2 and "Intercept" in named else named
+            )
         with quietly():
-            model = library_model(self, MixedLM, groups=np.asarray(_factor(self._groups)))
-            results = model.fit(start, reml=self.reml)
+            model = library_model(self, MixedLM, groups=groups, **options)
+            results = model.fit(layout.start(self._ratios), reml=self.reml)
         require_agreement(self.params[self.kept], results.fe_params, 1e-3 * self.bse[self.kept])
         return guarded(self, results)
+
+    @property
+    def _parameters(self) -> int:
+        return int(self.kept.sum()) + len(self.variances) + len(self.correlations)
 
     def _refit(self, design: Design) -> "MixedFit":
         return MixedFit(design, self.reml)
 
     def _effect(self, groups: Rows) -> np.ndarray:
-        factor = _factor(groups)
-        return self.random_effects.reindex(factor.categories, fill_value=0).to_numpy()[factor.codes]
+        """In part of a table, a group with no rows is taken to be average."""
+        total = np.zeros(len(groups))
+        for term, table in zip(self._terms, self._effects, strict=True):
+            labels = _labels(term, groups)
+            places = table.index.get_indexer(labels)
+            if (places < 0).any() and not self.design.is_part:
+                unseen = labels[places < 0].tolist()[0]
+                raise ValueError(f"{term.name!r} has no group {unseen} in the fitted data.")
+            effects = np.where(places[:, None] < 0, 0, table.to_numpy()[places])
+            total += np.sum(effects * _columns(term, groups).to_numpy(), axis=1)
+        return total
 
     def _notes(self) -> list[str]:
-        share = self.group_variance / (self.group_variance + self.scale)
-        count = len(self.random_effects)
-        caution = " (so few that intervals may be too narrow)" if count < _FEW_GROUPS else ""
-        return [
-            f"{count:,} groups by {self.group}{caution}",
-            f"Variance between groups {self.group_variance:.4g} ({share:.0%} of the total), "
-            f"within them {self.scale:.4g}",
-            *super()._notes(),
-        ]
+        counts = {block.name: block.shape[0] for block in self._layout.blocks}
+        groups = ", ".join(f"{count:,} groups by {name}" for name, count in counts.items())
+        if min(counts.values()) < _FEW_GROUPS:
+            groups += " (so few that intervals may be too narrow)"
+        if [block.effects for block in self._layout.blocks] == [["Intercept"]]:
+            share = self.group_variance / (self.group_variance + self.scale)
+            spread = [
+                f"Variance between groups {self.group_variance:.4g} ({share:.0%} of the total), "
+                f"within them {self.scale:.4g}"
+            ]
+        else:
+            spread = [f"Variance of {k} = {v:.4g}" for k, v in self.variances["variance"].items()]
+            spread += [f"Correlation in {k} = {v:.2f}" for k, v in self.correlations.items()]
+        return [groups, *spread, *super()._notes()]
 
 
-def _factor(groups: Rows) -> pd.Categorical:
-    (factor,) = groups.values.values()
-    return factor
+def _columns(term: RandomTerm, groups: Rows) -> pd.DataFrame:
+    coding = replace(groups.coding, formula=term.effects)
+    return Rows(coding, groups.values, groups.given, groups.complete).x
 
 
-@one_blas_thread()
-@quietly()
-def _best(profile: Profile, x: np.ndarray, y: np.ndarray, codes: np.ndarray, group: str) -> Point:
-    """Have `MixedLM` find the variances, from the best of a coarse grid.
+def _labels(term: RandomTerm, groups: Rows) -> pd.Index:
+    """Each row's group."""
+    factors = [groups.values[factor] for factor in term.factors]
+    if len(factors) > 1:
+        return pd.MultiIndex.from_arrays(factors)
+    return factors[0].categories[factors[0].codes]
 
-    The likelihood can have two peaks, or one at a variance of 0, which `MixedLM` cannot reach.
-    """
-    start = min(map(profile.at, _RATIOS), key=lambda point: point.deviance)
-    if start.ratio == _RATIOS[-1]:
-        raise no_spread_within(group)
-    if start.ratio == 0:
-        return start
-    if start.ratio > 1e4:  # Here `MixedLM` loses digits, by subtracting nearly equal numbers.
-        ends = np.log(start.ratio) + np.array([-1.2, 1.2])
-        found = optimize.minimize_scalar(
-            lambda log: profile.at(np.exp(log)).deviance, bounds=ends, options={"xatol": 1e-9}
+
+def _block(term: RandomTerm, groups: Rows) -> Block:
+    columns = _columns(term, groups)
+    if not columns.any(axis=None) or not (basis := Basis(columns.to_numpy())).kept.all():
+        raise ValueError(
+            f"A random slope for {term.name!r} is constant, or follows from the term's other "
+            "effects. Leave it out."
         )
-        return profile.at(np.exp(found.x))
-    rest = y - x @ (x.T @ y) / len(y)
-    model = MixedLM(rest / rest.std(), x, codes)
-    found = model.fit(np.sqrt([start.ratio]), reml=profile.reml, method="bfgs")
-    # Its search stops at about five digits. The root of its score gives the rest.
-    rough = np.sqrt(found.cov_re_unscaled[0])
-    fine = optimize.root(model.score, rough, tol=1e-9).x
-    points = [profile.at(float(root[0] ** 2)) for root in (fine, rough)]
-    return points[0] if points[0].deviance <= points[1].deviance + 1e-7 else points[1]
+    codes = joint_codes([groups.values[factor].codes for factor in term.factors])
+    return Block(term.name, columns.columns.tolist(), codes, basis.x, basis.r)

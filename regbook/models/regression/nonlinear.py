@@ -11,6 +11,7 @@ from regbook.formula import Design, Rows
 from regbook.formula.limits import require_memory
 from regbook.models.base.least_squares import solve, triangle
 from regbook.models.base.linearised import LinearisedFit, Working
+from regbook.models.base.normal_errors import NormalErrorsFit
 from regbook.models.regression.curves import Curve
 from regbook.threads import one_blas_thread
 
@@ -30,7 +31,7 @@ def nls(
     parameters, with a first guess at each; other names are columns, or `pi`.
 
     A search that does not end at a minimum is an error. The minimum may still be a local one, so
-    try several starts. The standard errors assume equal variances; see `robust_cov`.
+    try several starts. The standard errors assume equal variances; see `robust`.
 
     >>> fit = nls("mpg ~ a * exp(b * wt)", rb.load("mtcars"), start={"a": 40, "b": 0})
     >>> fit.params.round(2).tolist()
@@ -40,7 +41,7 @@ def nls(
     return NonlinearFit(curve, curve.design)
 
 
-class NonlinearFit(LinearisedFit):
+class NonlinearFit(NormalErrorsFit, LinearisedFit):
     """A nonlinear least-squares fit. `ssr` is its residual sum of squares and `scale` is s².
 
     `jacobian` holds the derivatives of g at the estimates.
@@ -54,6 +55,7 @@ class NonlinearFit(LinearisedFit):
         self._found, slopes, unscaled_cov = _minimise(curve, design)
         self.ssr = float(self._found.fun @ self._found.fun)
         self.scale = self.ssr / self.df_resid
+        self._log_weights = 0 if design.weights is None else np.log(design.weights).sum()
         self.jacobian = pd.DataFrame(slopes, design.index, curve.names)
         params = pd.Series(self._found.x, curve.names)
         super().__init__(design, params, self.scale * unscaled_cov, self.df_resid)
@@ -72,11 +74,17 @@ class NonlinearFit(LinearisedFit):
     def _predict(self, rows: Rows) -> np.ndarray:
         return self.curve.at(self.params.to_numpy(), rows).copy()
 
+    def _linearised(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+        params = self.params.to_numpy()
+        steps = self.curve.steps(params, self.design)
+        return self._predict(rows), self.curve.jacobian(params, rows, steps)
+
     def _working(self) -> Working:
         return Working(self.jacobian.to_numpy(), self.resid.to_numpy(), self.design.weights)
 
     def _notes(self) -> list[str]:
-        return [f"s = {np.sqrt(self.scale):.4g} on {self.df_resid:,} degrees of freedom"]
+        spread = f"s = {np.sqrt(self.scale):.4g} on {self.df_resid:,} degrees of freedom"
+        return [spread, *super()._notes()]
 
 
 @one_blas_thread()

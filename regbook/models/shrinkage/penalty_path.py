@@ -10,9 +10,10 @@ from scipy import special
 
 from regbook.formula import Design, Rows
 from regbook.formula.limits import require_memory
-from regbook.models.assessment.folds import deal, each_fold
+from regbook.models.assessment.folds import deal, each_fold, method_name
 from regbook.models.base.classifier import Classifier
 from regbook.models.base.fit import rows_note, success_notes
+from regbook.models.base.one_standard_error import near_the_least
 from regbook.models.base.summary import Summarised, Summary
 from regbook.text import some_of
 
@@ -73,14 +74,17 @@ class PenaltyChoice(Summarised):
     @property
     def within_one_se(self) -> float:
         """The largest λ whose error is within a standard error of the least."""
-        place = self.errors.argmin()
-        close = self.errors <= self.errors.iloc[place] + self.se.iloc[place]
-        return float(self.errors.index[close].max())
+        return float(near_the_least(self.errors, self.se).max())
 
     @cached_property
     def fit(self) -> PenalisedFit:
         """The fit to all the rows at the best λ."""
         return self.path.at(self.best)
+
+    @cached_property
+    def fit_within_one_se(self) -> PenalisedFit:
+        """The fit to all the rows at `within_one_se`."""
+        return self.path.at(self.within_one_se)
 
     def summary(self) -> Summary:
         """Give the two usual choices of λ, and say if the best may lie beyond those tried."""
@@ -154,12 +158,12 @@ class PenaltyPath(Summarised):
         return rows.spread(self._mean(rows.alike(linear))).set_axis(self.params.index, axis=1)
 
     def cross_validate(
-        self, *, folds: int = 10, seed: Any = 0, lambdas: Any = None
+        self, *, folds: Any = 10, seed: Any = 0, lambdas: Any = None
     ) -> PenaltyChoice:
         """Choose among `lambdas`, by default `grid` (Section 8.3.2).
 
-        Each fold is centred, scaled and fitted afresh. `seed` deals the rows as `rb.cross_validate`
-        does. The error is the mean squared error, or the mean deviance for two classes.
+        Each fold is centred, scaled and fitted afresh. `folds` and `seed` are as in
+        `rb.cross_validate`. The error is the mean squared error, or for two classes the deviance.
         """
         tried = np.unique(require_penalties("lambdas", self.grid if lambdas is None else lambdas))
 
@@ -175,7 +179,7 @@ class PenaltyPath(Summarised):
         )
         errors = np.average(by_fold, axis=0, weights=sizes)
         se = np.sqrt(np.average((by_fold - errors) ** 2, axis=0, weights=sizes) / (len(dealt) - 1))
-        return self._choice(f"{folds}-fold cross-validation", tried, errors, se)
+        return self._choice(method_name(folds), tried, errors, se)
 
     def summary(self) -> Summary:
         """Show the slopes at a few values of λ, spread along the path."""

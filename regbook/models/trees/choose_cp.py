@@ -8,6 +8,7 @@ import pandas as pd
 from regbook.formula import Design, design
 from regbook.models.assessment.folds import deal, each_fold
 from regbook.models.base.fit import rows_note
+from regbook.models.base.one_standard_error import near_the_least, standard_error
 from regbook.models.base.summary import Summarised, Summary
 from regbook.models.trees.cart import PrunedTree, fit_tree, survives
 from regbook.models.trees.growth import as_lines, visits
@@ -20,7 +21,7 @@ def choose_cp(
     data: pd.DataFrame,
     *,
     min_cp: float = 0.001,
-    folds: int = 10,
+    folds: Any = 10,
     seed: Any = 0,
     **options: Any,
 ) -> "ChoiceOfCp":
@@ -40,10 +41,13 @@ def choose_cp(
 class ChoiceOfCp(Summarised):
     """`errors` by the number of leaves; the `best` cp, of several the largest; and its `fit`.
 
+    `se` holds the standard errors of the cross-validated errors. `within_one_se` is the cp of the
+    smallest tree within one of the least, which is `fit_within_one_se`.
+
     A range of cp gives each tree. The one listed is its geometric middle, as in rpart's `plotcp`.
     """
 
-    def __init__(self, largest: PrunedTree, folds: int, seed: Any) -> None:
+    def __init__(self, largest: PrunedTree, folds: Any, seed: Any) -> None:
         self.largest, rows = largest, largest.design
         self._training = [_Losses(largest, rows)]
         self._held_out = each_fold(
@@ -54,14 +58,16 @@ class ChoiceOfCp(Summarised):
         self.errors = pd.DataFrame([{"cp": cp} | self.errors_at(cp) for cp in cps], cps.index)
         self.best = float(cps[self.errors["cross-validated error"].idxmin()])
         self.fit = largest.prune(max(self.best, largest.cp))
+        mean, mean_square = np.transpose([_mean_loss(self._held_out, cp) for cp in cps])
+        self.se = pd.Series(standard_error(mean, mean_square, len(rows)), cps.index, name="s.e.")
+        near = near_the_least(self.errors["cross-validated error"], self.se)
+        self.within_one_se = float(cps[near].max())
+        self.fit_within_one_se = largest.prune(max(self.within_one_se, largest.cp))
 
     def errors_at(self, cp: float) -> dict[str, float]:
         """The training and cross-validated errors at any cp from `min_cp` up."""
         parts = {"training error": self._training, "cross-validated error": self._held_out}
-        return {
-            name: sum(part.at(cp) for part in losses) / self.largest.nobs
-            for name, losses in parts.items()
-        }
+        return {name: float(_mean_loss(losses, cp)[0]) for name, losses in parts.items()}
 
     def summary(self) -> Summary:
         """List the trees, and name the best."""
@@ -84,10 +90,17 @@ class _Losses:
         for number, reached in visits(fit.structure, as_lines(rows)):
             value = fit.structure[number].value
             misses = y[reached] - value if fit.classes is None else y[reached] != value.argmax()
-            loss[number] = float(np.sum(np.square(misses)))
-        self._root = loss[1]
+            loss[number] = np.array([np.sum(misses**2), np.sum(misses**4)], float)
+        self._root, self.rows = loss[1], len(rows)
         self._critical = np.array(list(fit.critical_cp.values()))
-        self._savings = np.array([loss[k] - loss[2 * k] - loss[2 * k + 1] for k in fit.critical_cp])
+        self._savings = np.array(
+            [loss[k] - loss[2 * k] - loss[2 * k + 1] for k in fit.critical_cp]
+        ).reshape(-1, 2)
 
-    def at(self, cp: float) -> float:
-        return float(self._root - self._savings[survives(self._critical, cp)].sum())
+    def at(self, cp: float) -> np.ndarray:
+        """The sum of the rows' losses, and of their squares."""
+        return self._root - self._savings[survives(self._critical, cp)].sum(axis=0)
+
+
+def _mean_loss(parts: list[_Losses], cp: float) -> np.ndarray:
+    return np.sum([part.at(cp) for part in parts], axis=0) / sum(part.rows for part in parts)

@@ -93,11 +93,17 @@ def test_a_new_group_is_refused_unless_groups_are_ignored(cars):
     [
         ("mpg ~ wt", "has 0"),
         ("mpg ~ wt | cyl", "has 0"),
-        ("mpg ~ (1 | cyl) + (1 | vs)", "has 2"),
-        ("mpg ~ (wt | cyl)", "random slopes"),
-        ("mpg ~ (1 | cyl/vs)", "nested"),
-        ("mpg ~ wt * (1 | cyl)", "one random intercept"),
-        ("mpg ~ wt + (1 | cyl", "one random intercept"),
+        ("mpg ~ (1 | cyl) + (wt | cyl)", "same groups"),
+        ("mpg ~ (wt | hp)", "too few rows for 2 effects"),
+        ("mpg ~ (wt + I(2 * wt) | cyl)", "follows from"),
+        ("mpg ~ wt:factor(cyl) + (0 + wt | cyl)", "own slope for 'wt'"),
+        ("mpg ~ (0 | cyl)", "nothing to fit"),
+        ("mpg ~ (1 | cyl + vs)", "columns after the bar"),
+        ("mpg ~ (1 | log(cyl))", "columns after the bar"),
+        ("mpg ~ (1 | )", "columns after the bar"),
+        ("mpg ~ (. | cyl)", "columns after the bar"),
+        ("mpg ~ wt * (1 | cyl)", "its own brackets"),
+        ("mpg ~ wt + (1 | cyl", "its own brackets"),
         ("mpg ~ wt + (1 | Cyl)", "It has 'cyl'"),
         ("mpg ~ factor(cyl) + (1 | cyl)", "its own mean"),
         ("mpg ~ wt + (1 | row)", "has one row"),
@@ -115,3 +121,58 @@ def test_a_group_in_two_spellings_is_refused():
     data = pd.DataFrame({"y": [1, 2, 3, 5, 8, 9], "g": ["a", "a", "A ", "b", "b", "b"]})
     with pytest.raises(ValueError, match="spell them alike"):
         rb.mixed("y ~ (1 | g)", data)
+
+
+@pytest.mark.parametrize("case", range(9))
+def test_slopes_nesting_and_crossing_agree_with_lmer(case, r_answers):
+    r = r_answers("analysis")["mixed"][case]
+    data = rb.load("insteval").head(r["rows"])
+    fit = rb.mixed(r["formula"], data, reml=r["reml"])
+    assert (fit.llf, fit.aic) == pytest.approx((r["llf"], r["aic"]), abs=1e-6)
+    assert_allclose([fit.params, fit.bse], [r["params"], r["bse"]], rtol=1e-4)
+    assert_allclose(np.sort(fit.variances["variance"]), r["variances"], rtol=1e-4, atol=1e-8)
+    assert_allclose(fit.correlations, r["correlations"], atol=1e-4)
+    assert_allclose(fit.predict(data.head()), r["fitted"], rtol=1e-5)
+    assert_allclose(rb.anova(fit).statistic, r["terms"], rtol=1e-3)
+
+
+def test_two_mixed_models_are_tested_by_maximum_likelihood(r_answers):
+    data = rb.load("insteval").head(3000)
+    small = rb.mixed("y ~ service + (1 | dept)", data)
+    large = rb.mixed("y ~ service + lectage + (service | dept)", data)
+    r = r_answers("analysis")["mixed_test"][0]
+    assert_allclose(rb.anova(small, large).iloc[-1], [r["Df"], r["Chisq"], r["Pr(>Chisq)"]], 1e-5)
+    with pytest.raises(ValueError, match="not nested"):
+        rb.anova(rb.mixed("y ~ service + (1 | d)", data), large)
+
+
+@pytest.mark.parametrize("term", ["(service | dept)", "(service || dept)", "(1 | dept/service)"])
+def test_effects_add_up_and_statsmodels_agrees(term):
+    data = rb.load("insteval").head(3000)
+    fit = rb.mixed(f"y ~ service + {term}", data)
+    new = {"service": 1, "dept": 2}
+    effects = fit.random_effects
+    own = effects.loc[[("dept", 2), ("service:dept", "1:2")]] if "/" in term else effects.loc[[2]]
+    shift = fit.predict(new) - fit.predict(new, by_group=False)
+    assert shift.item() == pytest.approx(own.sum(axis=None))
+    assert fit.library.llf == pytest.approx(fit.llf)
+    assert rb.cross_validate(rb.mixed, fit.formula, data, folds=2).unscored == 0
+
+
+def test_a_slope_s_units_change_nothing():
+    data = rb.load("insteval").head(3000)
+    one = rb.mixed("y ~ lectage + (lectage | dept)", data)
+    other = rb.mixed(one.formula, data.assign(lectage=1e6 * (data.lectage + 2000))[::-1])
+    assert_allclose(other.fittedvalues[::-1], one.fittedvalues, rtol=1e-6)
+
+
+def test_groups_may_be_declared_levels(cars):
+    genes = cars.assign(cyl=cars.cyl.map({4: "AA", 6: "Aa", 8: "aa"}))
+    assert_allclose(
+        rb.mixed("mpg ~ wt + (1 | factor(cyl))", genes).bse, rb.mixed(FORMULA, cars).bse
+    )
+
+
+def test_too_many_crossed_groups_are_refused_before_fitting():
+    with pytest.raises(ValueError, match=r"too long.*4,100 crossed"):
+        rb.mixed("y ~ service + (1 | s) + (1 | d)", rb.load("insteval"))

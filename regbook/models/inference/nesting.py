@@ -1,0 +1,71 @@
+"""Whether two fits can be tested against each other: the same rows, and nested models."""
+
+from typing import Any
+
+import numpy as np
+
+from regbook.formula import Design
+from regbook.formula.row_order import by_label
+from regbook.models.base.basis import Basis
+from regbook.models.regression.group_least_squares import joint_codes
+from regbook.models.regression.mixed import MixedFit
+
+
+def require_same_rows(small: Any, large: Any) -> np.ndarray:
+    """Return, for each of the larger fit's rows, its position in the smaller."""
+    one, other = small.design, large.design
+    order = np.empty(len(other), int)
+    if len(one) == len(other):
+        order[by_label(other.index)] = by_label(one.index)
+    if len(one) != len(other) or not one.index[order].equals(other.index):
+        raise ValueError(
+            f"The fits are to different rows ({len(one):,} and {len(other):,}), most often because "
+            "a predictor has missing values. Refit the smaller to the larger's rows: "
+            "small.refit(data.loc[large.fittedvalues.index])."
+        )
+    for what, values in (("responses", _response), ("weights", _weights)):
+        if not np.allclose(values(one)[order], values(other), rtol=1e-9, atol=0):
+            raise ValueError(f"The fits have different {what}. A test needs the same in both.")
+    return order
+
+
+def _response(rows: Design) -> np.ndarray:
+    return (rows.y.cat.codes if rows.y.dtype == "category" else rows.y).to_numpy()
+
+
+def _weights(rows: Design) -> np.ndarray:
+    return np.ones(len(rows)) if rows.weights is None else rows.weights
+
+
+def nested_within(small: Any, large: Any, order: np.ndarray) -> np.ndarray:
+    """Return the matrix that makes the smaller fit's columns from the larger's, if one does."""
+    basis, x = Basis(large.design.x.to_numpy()), small.design.x.loc[:, small.kept].iloc[order]
+    shift = (small.design.offset * np.ones(len(x)))[order] - large.design.offset
+    columns = np.column_stack([x, shift])
+    parts = basis.x.T @ columns / len(x)
+    beyond = np.linalg.norm(columns - basis.x @ parts, axis=0) > 1e-6 * np.linalg.norm(
+        columns, axis=0
+    )
+    lacking = np.append(x.columns, "offset")[beyond].tolist()
+    if isinstance(large, MixedFit):
+        lacking += _random_effects_lacking(small, large, order)
+    if lacking:
+        raise ValueError(
+            f"The fits are not nested: {large.formula!r} lacks the other's {lacking[0]!r}. Add "
+            "that, or choose between them by aic, or with rb.compare()."
+        )
+    return basis.restore(parts[:, :-1])
+
+
+def _random_effects_lacking(small: MixedFit, large: MixedFit, order: np.ndarray) -> list[str]:
+    return [
+        f"({' + '.join(block.effects)} | {block.name})"
+        for block in small._layout.blocks
+        if not any(
+            {*block.effects} <= {*other.effects}
+            and joint_codes([block.codes[order], other.codes]).max() + 1
+            == block.shape[0]
+            == other.shape[0]
+            for other in large._layout.blocks
+        )
+    ]

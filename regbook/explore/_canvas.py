@@ -34,7 +34,7 @@ def panels(
     columns: int = 1, *, rows: int = 1, height: float = 3.6, **options: Any
 ) -> tuple[Figure, Any]:
     """Return an explorer's figure and its axes, as `pyplot.subplots` would, unknown to pyplot."""
-    figure = Figure((8.6 if columns > 1 else 7.2, height))
+    figure = Figure((8.6 if columns > 1 else 7.2, height), layout="constrained")
     return figure, figure.subplots(rows, columns, **options)
 
 

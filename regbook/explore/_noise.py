@@ -73,7 +73,7 @@ def noise(
         note=dropped_note(rows),
         noise=stepped("noise columns", counts, most),
         units=choice("LASSO's columns", _UNITS, "as given"),
-        cp=stepped("tree's cp", _CPS, _CPS[0]),
+        cp=stepped("tree's cp", sorted(_CPS), _CPS[0]),
     )
 
 

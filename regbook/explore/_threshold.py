@@ -73,8 +73,10 @@ def threshold(
     controls = {"threshold": _slider("threshold", "threshold", threshold)}
     if share is not None:
         controls["share"] = _slider("share", "true share of positives", share)
-    note = rows_note(errors.nobs, errors.dropped) if errors.dropped else ""
-    return Explorer(figure, update, note=note, **controls)
+    notes = [rows_note(errors.nobs, errors.dropped)] if errors.dropped else []
+    if share is not None:
+        notes.append(f"The table has the counts to expect among {size:,.0f} cases at that share")
+    return Explorer(figure, update, note=". ".join(notes), **controls)
 
 
 def _slider(name: str, label: str, start: float) -> Any:
@@ -89,7 +91,7 @@ def _assumed_shares(fit: Fit, fitted: Roc) -> np.ndarray:
 
 def _table(totals: np.ndarray, called: np.ndarray) -> pd.DataFrame:
     rows, columns = ([f"{word} negative", f"{word} positive"] for word in ("actual", "called"))
-    return pd.DataFrame(np.column_stack([totals - called, called]).round(1), rows, columns)
+    return pd.DataFrame(np.column_stack([totals - called, called]).round(), rows, columns)
 
 
 def _draw_probabilities(ax: Axes, errors: Roc) -> None:

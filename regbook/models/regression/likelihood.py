@@ -82,7 +82,8 @@ class Likelihood:
         gain, dispersion = pull @ pull, min(unexplained**2, point.deviances.sum()) / len(self.y)
         rounding = 1e-26 * np.sum((np.linalg.norm(r, axis=0) * params) ** 2)
         settled = gain <= _SETTLED**2 * dispersion + rounding
-        if not (settled or gain < self.negligible):
+        # Separation is proved below. Along it, rounding can stop a search just short.
+        if not (settled or gain < 1000 * self.negligible):
             return None
         certain = self._at_edge() & (point.deviances < 1000 * self.negligible)
         rising = point.linear > 0 if self.family.link == "inverse" else self.y == self.family.high

@@ -210,3 +210,14 @@ def test_an_unusual_link_ends_at_a_maximum_or_at_the_edge(seed, link):
         slope = mean if link == "log" else 1
         score = (y - mean) * slope / (mean * (1 - mean)) @ fit.design.x
         assert_allclose(score * fit.bse, 0, atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_separation_by_one_of_two_alike_skewed_columns_is_named(seed):
+    generator = np.random.default_rng(seed)
+    income, spends = generator.lognormal(1, 0.5, 1300), generator.random(1300) < 0.75
+    spent = spends * generator.lognormal(4.5, 1.5, 1300)
+    data = pd.DataFrame({"y": spends | (generator.random(1300) < 0.07), "income": income})
+    data = data.assign(share=np.maximum(spent, 1) / income, spent=spent)
+    with pytest.raises(ValueError, match=r"Separation.*'spent'"):
+        rb.glm("y ~ .", data)

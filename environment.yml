@@ -10,7 +10,6 @@ dependencies:
   - furo>=2024.8.6
   - ipykernel>=6.29
   - ipywidgets>=8.1.5
-  - jupyter-server-mathjax>=0.2.6
   - jupyterlab>=4.3
   - lazy-loader>=0.4
   - matplotlib-base>=3.10.7
@@ -34,8 +33,8 @@ dependencies:
   - tabulate>=0.9
   - threadpoolctl>=3.5
   - tqdm>=4.67
-  - voila>=0.5.8
   - pip
   - pip:
       - -e .
+      - sphinx-mathjax-offline>=0.0.2
       - stopwords>=1.0.2

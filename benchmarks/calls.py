@@ -12,6 +12,7 @@ import regbook as rb
 
 # These take no table, or one of fixed size.
 UNSIZED = {"check", "check_answer", "datasets", "joint_multiplier", "load", "plot.use_style"}
+UNSIZED |= {f"explore.{n}" for n in ("panels", "whole", "real", "logarithmic", "stepped", "choice")}
 
 
 @dataclass(frozen=True)

@@ -122,6 +122,9 @@ def _declare_lecture(command: ArgumentParser) -> None:
         metavar="CHAPTER",
         help="1 to 12, start (or 0), a for the appendix, or the path of a notebook of your own",
     )
+    command.add_argument(
+        "--export", type=Path, metavar="FILE", help="write one .html file that needs no Python"
+    )
     command.add_argument("--no-browser", action="store_true", help="only print the address")
     command.add_argument(
         "--port", type=int, default=8866, help="the first port to try (default: %(default)s)"
@@ -132,7 +135,7 @@ def _lecture(arguments: Namespace) -> int:
     from regbook.commands.lecture import lecture
 
     port = require_whole("--port", arguments.port, 1, 65535)
-    return lecture(arguments.notebook, port, not arguments.no_browser)
+    return lecture(arguments.notebook, port, not arguments.no_browser, arguments.export)
 
 
 def _declare_site(command: ArgumentParser) -> None:
@@ -145,12 +148,23 @@ def _declare_site(command: ArgumentParser) -> None:
         help="a new or empty folder, or an earlier site to replace (default: %(default)s)",
     )
     command.add_argument("--solutions", action="store_true", help="include the solutions too")
+    command.add_argument(
+        "--add",
+        action="extend",
+        nargs="+",
+        type=Path,
+        default=[],
+        metavar="NOTEBOOK",
+        help="add notebooks of your own; they are run, to record their explorers",
+    )
+    command.add_argument("--stills", action="store_true", help="run nothing, and record nothing")
 
 
 def _site(arguments: Namespace) -> int:
     from regbook.commands.site import build_site
 
-    print(f"Open {build_site(arguments.folder, arguments.solutions)}")
+    options = {"added": arguments.add, "stills": arguments.stills}
+    print(f"Open {build_site(arguments.folder, arguments.solutions, **options)}")
     return 0
 
 

@@ -1,10 +1,11 @@
 """The progress bar that every long computation shows."""
 
 import os
+import sys
 from collections.abc import Iterable
 from typing import Any
 
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 
 def progress(steps: Iterable[Any] | None = None, *, label: str, **options: Any) -> tqdm:
@@ -12,5 +13,27 @@ def progress(steps: Iterable[Any] | None = None, *, label: str, **options: Any) 
 
     `TQDM_DISABLE=1` in the environment turns it off, which keeps stored outputs repeatable.
     """
-    off = bool(os.environ.get("TQDM_DISABLE"))  # tqdm's notebook bar ignores the variable.
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if hasattr(shell, "kernel"):
+        options = {"file": _Line(), "position": 0, "ncols": 80, "ascii": False} | options
+    off = bool(os.environ.get("TQDM_DISABLE"))
     return tqdm(steps, desc=label, delay=1, leave=False, disable=off, **options)
+
+
+class _Line:
+    """A line of a notebook's output. A widget would leave an error there for the next day."""
+
+    def __init__(self) -> None:
+        self._handle: Any = None
+
+    def write(self, text: str) -> None:
+        from IPython.display import display
+
+        from regbook.saving import MARK
+
+        data = {"text/plain": text.strip()} if text.strip() else {}
+        options: dict[str, Any] = {"raw": True, "metadata": {MARK: "progress"}}
+        if self._handle is not None and "\r" in text:
+            self._handle.update(data, **options)
+        elif data:
+            self._handle = display(data, display_id=True, **options)

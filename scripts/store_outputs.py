@@ -19,9 +19,9 @@ from PIL import Image
 from regbook.book import CELL_SECONDS
 from regbook.book.running import Run, execute, outputs_of, read_cleared
 from regbook.book.stored_checks import judge
+from regbook.saving import WIDGET_VIEW
 
 SLOW_SECONDS = 3
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},

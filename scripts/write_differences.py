@@ -7,7 +7,7 @@ from regbook.book.digits import shown
 from regbook.book.key import CHAPTERS, Result, Row, all_results, results_of, title_of
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "differences.md"
-MOST_VALUES = 3
+MOST_VALUES = 4
 
 INTRODUCTION = """\
 # Where our results differ from the book's
@@ -39,29 +39,30 @@ def page() -> str:
 
 
 def section(chapter: str) -> str:
-    """Return a chapter's table. Neighbouring results with one cause state it once."""
+    """Return a chapter's entries. Neighbouring results with one cause state it once."""
     results = [r for r in results_of(chapter).values() if r.kind in ("erratum", "slip")]
     if not results:
         return ""
-    lines = [f"## {title_of(chapter)}\n", "| Result | Book | Ours | Why |", "| --- " * 4 + "|"]
+    parts = [f"## {title_of(chapter)}\n"]
     for notes, group in groupby(results, lambda result: result.notes):
         for index, result in enumerate(group):
             why = "As above." if index else escaped(" ".join(notes))
-            lines.append(f"| `{result.id}` | {values(result)} | *{result.kind.title()}.* {why} |")
-    return "\n".join(lines) + "\n"
+            parts += [f"### `{result.id}`\n", f"*{result.kind.title()}.* {why}\n", values(result)]
+    return "\n".join(parts)
 
 
 def values(result: Result) -> str:
-    """Return the book's cell and ours."""
+    """Return a table with a line for each value that differs."""
 
     def ours(row: Row) -> str:
         return shown(row.expected, row, result.kind)
 
-    differing = [row for row in result.rows if row.printed not in ("", ours(row))]
-    rows = (differing or result.rows)[:MOST_VALUES]
-    book = [f"{escaped(row.item)}: " * bool(row.item) + (row.printed or "–") for row in rows]
-    more = ["…"] * (len(differing or result.rows) > MOST_VALUES)
-    return "<br>".join(book + more) + " | " + "<br>".join([*map(ours, rows), *more])
+    rows = [row for row in result.rows if row.printed not in ("", ours(row))] or result.rows
+    lines = ["| Value | Book | Ours |", "| --- | --: | --: |"]
+    lines += [f"| {escaped(r.item)} | {r.printed or '–'} | {ours(r)} |" for r in rows[:MOST_VALUES]]
+    if len(rows) > MOST_VALUES:
+        lines.append(f"| {len(rows) - MOST_VALUES} more | … | … |")
+    return "\n".join(lines) + "\n"
 
 
 def escaped(text: str) -> str:

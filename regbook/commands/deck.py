@@ -1,77 +1,121 @@
-"""The notebook that a lecture runs: a source notebook's explorers, and the code behind them."""
+"""Running notebooks to record their explorers, each with the question and notes around it."""
 
 import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from markdown_it import MarkdownIt
+from mdit_py_plugins.dollarmath import dollarmath_plugin
 from nbformat import NotebookNode, v4
 
-from regbook.book.key import chapter_named, notebook_of
-from regbook.book.running import read_cleared
-from regbook.commands.pruning import prune
-from regbook.paths import NOTEBOOKS
+from regbook.book.running import Run, execute, read_cleared
+from regbook.commands.screens import RECORDING, Screen
+from regbook.progress import progress
 
-QUESTION = re.compile(r"^#+ +Explore: *(.+)$", re.MULTILINE)
+QUESTION = re.compile(r"Explore: *(.+)")
 HEADING = re.compile(r"^#+ +(.+)$", re.MULTILINE)
-EXPLORER_CALL = re.compile(r"^(\w+\.)?explore\.\w+\(", re.MULTILINE)
-TRY_THIS = "**Try this.**"
-KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+TRY_THIS = re.compile(r"\*\*Try this\.\*\*.*?(?=\n\n(?![-*] |\d+\. )|\n#|\Z)", re.DOTALL)
+NUMBER = re.compile(r"(?<![\w.,])[-−]?\d[\d,]*(?:\.\d+)?(?![\w%]|\.\d)")
+REFERENCE = re.compile(r"(?:Section|Chapter|Figure|Table)s?\s[\d.]+(?: and [\d.]+)?|\(\d+\.\d+\)")
+MAKES_EXPLORER = re.compile(r"\bexplore\.\w+\(|\bExplorer\(")
+_IN_KERNEL = "__import__('importlib').import_module('regbook.commands.in_kernel')"
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable("image").use(dollarmath_plugin)
 
 
-def find_notebook(name: str) -> Path:
-    """Return the notebook that a chapter's number, `a`, `start` or a path stands for."""
-    if name.lower().endswith(".ipynb"):
-        path = Path(name).expanduser().resolve()
-        if not path.is_file():
-            raise ValueError(f"There is no notebook {path}.")
-        return path
-    try:
-        chapter = "ch00" if name.lower() in ("0", "00", "start") else chapter_named(name)
-    except ValueError as error:
-        raise ValueError(f"{error} Or give start, or the path of an .ipynb file.") from None
-    if found := notebook_of(chapter, NOTEBOOKS):
-        return found
-    raise ValueError(f"{NOTEBOOKS} has no notebook for {name!r}. Install regbook again.")
+def record_notebooks(paths: Sequence[Path]) -> list[list[Screen]]:
+    """Run each notebook as far as its last explorer. An error stops only its own cell."""
+    sources = [read_cleared(path).notebook.cells for path in paths]
+    runs = [Run(path, _script(path, cells)) for path, cells in zip(paths, sources, strict=True)]
+    with progress(label="Recording", total=sum(len(run.notebook.cells) for run in runs)) as bar:
+        execute([run for run in runs if run.notebook.cells], after_cell=bar.update)
+    return [list(_screens(cells, run)) for cells, run in zip(sources, runs, strict=True)]
 
 
-def deck_of(path: Path) -> NotebookNode:
-    """Return the code up to the last explorer. Each explorer's cell has `screen` metadata."""
-    cells = read_cleared(path).notebook.cells
-    screens = {place: screen for place in range(len(cells)) if (screen := _screen(cells, place))}
-    if not screens:
-        raise ValueError(
-            f"{path.name} has no explorer. One is a cell that ends in a call such as "
-            "rb.explore.knn(...), under a heading such as '### Explore: how large should k be?'."
-        )
-    code = [
-        v4.new_code_cell(cell.source, metadata={"screen": screens.get(place)})
-        for place, cell in enumerate(cells[: max(screens) + 1])
-        if cell.cell_type == "code"
-    ]
-    if path.parent == NOTEBOOKS:
-        code = prune(code)
-    for number, cell in enumerate(code):
-        cell.source += f"\n# {number}"  # Identical cells would pass for one that is run again.
-    begin = f"__import__('regbook.commands.screen').commands.screen.begin({str(path.parent)!r})"
-    metadata = {"kernelspec": KERNEL, "title": path.stem}
-    return v4.new_notebook(cells=[v4.new_code_cell(begin), *code], metadata=metadata)
+def _script(path: Path, cells: list[NotebookNode]) -> NotebookNode:
+    likely, script = _may_show_explorers(cells), []
+    for place, cell in enumerate(cells[: max(likely, default=-1) + 1]):
+        if place in likely:
+            numbers = _numbers_in(" ".join(_around(cells, place)[1:]))
+            script.append(v4.new_code_cell(f"{_IN_KERNEL}.named[:] = {numbers!r}"))
+        if cell.cell_type == "code":
+            metadata = {"place": place, "tags": ["raises-exception"]}
+            script.append(v4.new_code_cell(cell.source, metadata=metadata))
+    begin = v4.new_code_cell(f"{_IN_KERNEL}.begin({str(path.parent)!r})")
+    return v4.new_notebook(cells=[begin, *script] if script else [])
 
 
-def _screen(cells: list[NotebookNode], place: int) -> dict[str, str] | None:
-    """Return the question and the notes for the cell at `place`, if it shows an explorer."""
-    if cells[place].cell_type != "code":
-        return None
-    above, below = _prose(cells[:place][-1:]), _prose(cells[place + 1 :][:1])
-    if asked := list(QUESTION.finditer(above)):
-        question, setting = asked[-1][1], above[asked[-1].end() :]
-    elif EXPLORER_CALL.search(cells[place].source):
-        question, setting = ["Explore", *HEADING.findall(_prose(cells[:place]))][-1], ""
-    else:
-        return None
-    task = HEADING.split(below)[0] if below.startswith(TRY_THIS) else ""
-    # A lone letter is a symbol, such as k or λ, whose capital would mean something else.
-    question = re.sub(r"^[a-z](?=[a-z])", lambda first: first[0].upper(), question.strip())
-    return {"question": question, "notes": f"{setting.strip()}\n\n{task}".strip()}
+def _may_show_explorers(cells: list[NotebookNode]) -> list[int]:
+    """Find the cells that make an explorer, may hold one by name, or stand under a question."""
+    names, places = set[str](), []
+    for place, cell in enumerate(cells):
+        if cell.cell_type != "code":
+            continue
+        lines = [line for line in cell.source.splitlines() if _is_about_explorers(line, names)]
+        if lines or _around(cells, place)[0]:
+            places.append(place)
+        names |= {found[1] for line in lines if (found := re.match(r"(\w+) *=", line))}
+        names |= set(re.findall(r"(?m)^def (\w+)", cell.source) if lines else ())
+    return places
+
+
+def _is_about_explorers(line: str, names: set[str]) -> bool:
+    return bool(MAKES_EXPLORER.search(line) or names.intersection(re.findall(r"\w+", line)))
+
+
+def _around(cells: list[NotebookNode], place: int) -> tuple[str, str, str]:
+    """Return the question that a cell stands under, the words that follow it, and its task."""
+    above = _prose(cells[:place])
+    *_, heading, setting = ["", *HEADING.split(above)]
+    asked = QUESTION.fullmatch(heading.strip())
+    task = TRY_THIS.match(_prose(cells[place + 1 :][:1]))
+    if not asked or TRY_THIS.search(setting):  # An earlier explorer has answered it.
+        return "", "", task[0] if task else ""
+    return asked[1], re.sub(r"\*This cell[^*]*\*", "", setting).strip(), task[0] if task else ""
 
 
 def _prose(cells: list[NotebookNode]) -> str:
-    return "\n".join(cell.source for cell in cells if cell.cell_type == "markdown").strip()
+    return "\n\n".join(cell.source for cell in cells if cell.cell_type == "markdown").strip()
+
+
+def _numbers_in(text: str) -> list[float]:
+    found = NUMBER.findall(REFERENCE.sub("", text))
+    return sorted({float(number.replace(",", "").replace("−", "-")) for number in found})
+
+
+def _screens(cells: list[NotebookNode], run: Run) -> Iterator[Screen]:
+    likely, errors = _may_show_explorers(cells), dict[int, str]()
+    for number, cell in enumerate(run.notebook.cells, start=1):
+        if (place := cell.metadata.get("place")) is None:
+            continue
+        shown = [o.data[RECORDING] for o in cell.outputs if RECORDING in o.get("data", {})]
+        raised = [f"{o.ename}: {o.evalue}" for o in cell.outputs if o.output_type == "error"]
+        if run.failure and number >= run.failure.cell:
+            raised = [f"The notebook stopped: {run.failure.reason}."]
+        if raised:
+            errors[place] = raised[0]
+            only_prepares = place + 1 in likely and not MAKES_EXPLORER.search(cell.source)
+            if place in likely and not only_prepares:
+                shown.append({"failure": _with_its_cause(raised[0], cells, errors)})
+        question, setting, task = _around(cells, place) if shown else ("", "", "")
+        title = question or ["Explore", *HEADING.findall(_prose(cells[:place]))][-1]
+        # A lone letter is a symbol, such as k or λ, whose capital would mean something else.
+        title = re.sub(r"^[a-z](?=[a-z])", lambda first: first[0].upper(), title.strip())
+        notes = _MARKDOWN.render(f"{setting}\n\n{task}")
+        alt = cells[place].metadata.get("alt", "")
+        for result in shown:
+            yield Screen(place, _MARKDOWN.renderInline(title), notes, alt, **result)
+
+
+def _with_its_cause(error: str, cells: list[NotebookNode], errors: dict[int, str]) -> str:
+    """Follow a missing name back to the cell that failed to make it."""
+    *earlier, _ = errors
+    if missing := re.match(r"NameError: name '(\w+)'", error):
+        makes = re.compile(
+            rf"(?m)^(?:[\w, ]*\b{missing[1]}\b[\w, ]*=|(?:def|import|from) .*\b{missing[1]}\b)"
+        )
+        for place in reversed(earlier):
+            if makes.search(cells[place].source):
+                before = {p: text for p, text in errors.items() if p <= place}
+                cause = _with_its_cause(errors[place], cells, before)
+                return f"{error}\nThe cell that makes {missing[1]} failed: {cause}"
+    return error

@@ -1,89 +1,78 @@
-"""`regbook lecture`: serve a notebook's explorers with Voilà, one to a screen."""
+"""`regbook lecture`: a notebook's explorers as one page, one to a screen."""
 
-import logging
-import os
-import threading
-import webbrowser
 from html import escape
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-import nbformat
-from jupyter_client.kernelspec import KernelSpecManager
-from tornado.web import RequestHandler
-from traitlets.config import Config
-from voila.app import Voila
+from regbook.book.key import chapter_named, notebook_of
+from regbook.commands.screens import Screen, mathjax, screens_of
+from regbook.commands.serving import serve
+from regbook.pages import player, whole_page
+from regbook.paths import NOTEBOOKS
 
-from regbook.book.running import absolute_path_settings
-from regbook.commands.deck import deck_of, find_notebook
-
-PAGE = Path(__file__).with_name("page")
-
-
-def lecture(name: str, port: int, open_browser: bool) -> int:
-    """Serve the explorers of a chapter, or of the notebook at a path, until Ctrl+C."""
-    deck = deck_of(find_notebook(name))
-    os.environ.update(absolute_path_settings())
-    with TemporaryDirectory(prefix="regbook-", ignore_cleanup_errors=True) as folder:
-        path = Path(folder, "lecture.ipynb")
-        nbformat.write(deck, path)
-        server = _Server(config=_settings(port))
-        server.wants_browser = open_browser
-        server.initialize([str(path)])
-        server.template_paths.insert(0, str(PAGE))
-        server.start()
-    return 0
+_BAR = """<nav>
+<button data-key="PageUp" title="Page Up" aria-label="Previous screen">‹</button><output></output>
+<button data-key="PageDown" title="Page Down" aria-label="Next screen">›</button>
+<span>← → move · Shift: faster · ↑ ↓ next control</span>
+<button data-key="t"><u>T</u>ry this</button><button data-key="d"><u>D</u>ark</button>
+<button data-key="f"><u>F</u>ull screen</button><button data-save="png">PNG</button>
+<button data-save="svg">SVG</button><button data-save="pdf">PDF</button>
+</nav>"""
+_MATHJAX = "MathJax = {startup: {typeset: false}, options: {enableMenu: false}};"
 
 
-def _settings(port: int) -> Config:
-    return Config(
-        Voila={
-            "ip": "127.0.0.1",
-            "port": port,
-            "auto_token": True,
-            "config_file_paths": [],
-            "log_level": logging.ERROR,
-            # With no pings to miss, the page stays connected while a laptop sleeps.
-            "tornado_settings": {"allow_remote_access": False, "ws_ping_interval": 0},
-        },
-        KernelManager={"transport_encryption": "auto"},
-        VoilaConfiguration={
-            "allow_template_override": "NO",
-            "extension_allowlist": [
-                "@jupyter-widgets/jupyterlab-manager",
-                "@voila-dashboards/widgets-manager8",
-            ],
-            "file_allowlist": [],
-            "kernel_spec_manager_class": _ThisInterpreter,
-            "prelaunch_hook": _set_xsrf_cookie,
-            "show_tracebacks": True,
-        },
-        VoilaExecutor={"allow_errors": True},  # One bad cell must not cost the later screens.
-    )
+def lecture(name: str, port: int, open_browser: bool, export: Path | None = None) -> int:
+    """Serve the explorers of a chapter, or of the notebook at a path; or write them to a file."""
+    path = find_notebook(name)
+    if export is not None and (
+        export.suffix.lower() not in (".html", ".htm") or not export.expanduser().parent.is_dir()
+    ):
+        raise ValueError(f"--export needs an .html file, in a folder that exists; got {export}.")
+    screens = screens_of([path])[path]
+    if not screens:
+        raise ValueError(
+            f"{path.name} has no explorer. One is a cell that ends in a call such as "
+            "rb.explore.knn(...), under a heading such as '### Explore: how large should k be?'."
+        )
+    failed = [(n, screen) for n, screen in enumerate(screens, start=1) if screen.failure]
+    for number, screen in failed:
+        print(f"Screen {number} could not be made. {screen.failure}")
+    page = lecture_page(path.stem, screens)
+    if export is None:
+        serve(page, port, open_browser)
+        return 0
+    export.expanduser().write_text(page, encoding="utf-8")
+    print(f"Wrote {export}. It needs only a browser.")
+    return 1 if failed else 0
 
 
-def _set_xsrf_cookie(handler: RequestHandler, **_: object) -> None:
-    """A page needs this cookie to stop its kernel as it closes. Asking for the token sets it."""
-    handler.xsrf_token  # noqa: B018
+def find_notebook(name: str) -> Path:
+    """Return the notebook that a chapter's number, `a`, `start` or a path stands for."""
+    if name.lower().endswith(".ipynb"):
+        path = Path(name).expanduser().resolve()
+        if not path.is_file():
+            raise ValueError(f"There is no notebook {path}.")
+        return path
+    try:
+        chapter = "ch00" if name.lower() in ("0", "00", "start") else chapter_named(name)
+    except ValueError as error:
+        raise ValueError(f"{error} Or give start, or the path of an .ipynb file.") from None
+    if found := notebook_of(chapter, NOTEBOOKS):
+        return found
+    raise ValueError(f"{NOTEBOOKS} has no notebook for {name!r}. Install regbook again.")
 
 
-class _ThisInterpreter(KernelSpecManager):
-    """With no folders to search, the only kernel is ipykernel's own, which has regbook."""
+def lecture_page(title: str, screens: list[Screen]) -> str:
+    """Return the whole lecture as one page."""
+    body = "".join(map(_section, screens)) + _BAR
+    if 'class="math' in body:
+        body += f"<script>{_MATHJAX}</script><script>{mathjax().read_text('utf-8')}</script>"
+    return whole_page(title, body, "player", "lecture")
 
-    def _kernel_dirs_default(self) -> list[str]:
-        return []
 
-
-class _Server(Voila):
-    wants_browser = True
-
-    def launch_browser(self) -> None:
-        """Announce the address, and open it with the token, which Voilà's own method leaves out."""
-        address = f"{self.connection_url}?token={self.identity_provider.token}"
-        print(f"The lecture is at {address}\nPress Ctrl+C to end it.", flush=True)
-        if self.wants_browser:
-            # Through a private file, as Jupyter does: other users can read a command line.
-            page = Path(self.root_dir, "open.html")
-            redirect = f'<meta http-equiv="refresh" content="0;url={escape(address)}">'
-            page.write_text(redirect, encoding="utf-8")
-            threading.Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
+def _section(screen: Screen) -> str:
+    stage = player(screen.recording, screen.alt)
+    if screen.failure:
+        reason = f"<p>This explorer could not be made.</p><pre>{escape(screen.failure)}</pre>"
+        stage = f'<div class="failure" role="alert">{reason}</div>'
+    notes = f'<aside tabindex="-1">{screen.notes}</aside>' if screen.notes else ""
+    return f"<section hidden><h1>{screen.question}</h1>{stage}{notes}</section>"

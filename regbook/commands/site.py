@@ -3,27 +3,42 @@
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from regbook.commands.site_pages import write_pages
+from regbook.commands.screens import screens_of
+from regbook.commands.site_pages import contents, write_pages
 from regbook.paths import SHIPPED
 
 HERE = Path(__file__).resolve().parent
 RECORD = ".regbook-site"  # lists the files of the last build, which the next one may replace
 
 
-def build_site(folder: Path, solutions: bool = False, project: Path = SHIPPED) -> Path:
-    """Build the site in `folder`, and return its front page. No notebook is run.
+def build_site(
+    folder: Path,
+    solutions: bool = False,
+    project: Path = SHIPPED,
+    *,
+    added: Sequence[Path] = (),
+    stills: bool = False,
+) -> Path:
+    """Build the site in `folder`, and return its front page.
 
-    `folder` is new, empty or an earlier site. Files that someone has added to a site are kept.
+    Pages show the notebooks' stored outputs. Unless `stills`, the notebooks are also run, to record
+    their explorers. `folder` is new, empty or an earlier site, whose added files are kept.
     """
     _require_ours(folder)
+    menus = contents(project, solutions, added)
+    notebooks = [path for menu in menus.values() for path in menu.values() if path.suffix != ".md"]
+    screens = {} if stills else screens_of(notebooks)
+    for path, found in screens.items():
+        if failures := [screen.failure for screen in found if screen.failure]:
+            print(f"{path.name} has still pictures for {len(failures)} explorers. {failures[0]}")
     with TemporaryDirectory(prefix="regbook-site-") as scratch:
         source, built = Path(scratch, "source"), Path(scratch, "html")
-        write_pages(project, source, solutions)
+        write_pages(project, source, menus, screens)
         shutil.copyfile(HERE / "site_conf.py", source / "conf.py")
-        shutil.copyfile(HERE / "site.css", source / "site.css")
         options = ["--quiet", "--doctree-dir", str(Path(scratch, "doctrees"))]
         command = [sys.executable, "-P", "-m", "sphinx", *options, str(source), str(built)]
         if subprocess.run(command).returncode:
@@ -35,7 +50,8 @@ def build_site(folder: Path, solutions: bool = False, project: Path = SHIPPED) -
 def _require_ours(folder: Path) -> None:
     if folder.is_file():
         raise ValueError(f"{folder} is a file. Name a new or empty folder for the site.")
-    if folder.is_dir() and any(folder.iterdir()) and not (folder / RECORD).is_file():
+    held = [path for path in folder.glob("*") if path.name != ".git"]
+    if held and not (folder / RECORD).is_file():
         raise ValueError(
             f"{folder} holds files that `regbook site` did not make. Name a new or empty folder."
         )

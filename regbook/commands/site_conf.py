@@ -2,12 +2,14 @@
 
 from typing import Any
 
-from jupyter_server_mathjax.app import STATIC_ASSETS_PATH
 from sphinx.addnodes import pending_xref
 from sphinx.application import Sphinx
 
+from regbook.commands.screens import mathjax
+from regbook.pages import ASSETS
+
 project = html_title = "regbook"
-extensions = ["myst_parser", "sphinx.ext.githubpages"]
+extensions = ["myst_parser", "sphinx.ext.githubpages", "regbook.commands.site_places"]
 smartquotes = False
 
 myst_enable_extensions = ["dollarmath"]
@@ -18,27 +20,16 @@ myst_update_mathjax = False
 suppress_warnings = ["myst.header"]  # A notebook may skip a level of heading.
 
 html_theme = "furo"
-html_static_path = ["site.css", str(STATIC_ASSETS_PATH)]
-html_css_files = ["site.css"]
-html_copy_source = html_show_copyright = html_use_index = False
+html_static_path = [
+    "static",
+    *map(str, [mathjax(), *ASSETS.glob("player.*"), *ASSETS.glob("site.*")]),
+]
+html_css_files, html_js_files = ["player.css", "site.css"], ["player.js", "site.js"]
+html_scaled_image_link = html_copy_source = html_show_copyright = html_use_index = False
 pygments_style, pygments_dark_style = "default", "github-dark"
 
-# Jupyter's copy of MathJax, which has one font and one renderer, goes into the site.
-mathjax_path = "MathJax.js"
-mathjax2_config = {
-    "config": ["TeX-AMS-MML_HTMLorMML-full.js"],
-    "tex2jax": {"ignoreClass": "page", "processClass": "math"},
-    "HTML-CSS": {
-        "availableFonts": [],
-        "preferredFont": None,
-        "imageFont": None,
-        "webFont": "STIX-Web",
-        "linebreaks": {"automatic": True},
-    },
-    "fast-preview": {"disabled": True},
-    "messageStyle": "none",
-    "showMathMenu": False,
-}
+mathjax_path = mathjax().name
+mathjax3_config = {"options": {"ignoreHtmlClass": "page", "processHtmlClass": "math"}}
 
 
 def unlink_absent_files(app: Sphinx, page: Any) -> None:

@@ -1,24 +1,15 @@
 """The user's cache: source files in `sources/`, parsed tables in `tables/NAME.parquet`."""
 
-import os
 from pathlib import Path
 from uuid import uuid4
 
 import pandas as pd
-import platformdirs
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from regbook.datastore.catalogue import Dataset
 from regbook.datastore.integrity import fingerprint
-
-
-def folder() -> Path:
-    """Return the folder that REGBOOK_CACHE names, or else the system's usual place."""
-    chosen = os.environ.get("REGBOOK_CACHE")
-    if chosen:
-        return Path(chosen).expanduser()
-    return platformdirs.user_cache_path("regbook", appauthor=False)
+from regbook.paths import cache_folder as folder
 
 
 def sources_folder() -> Path:

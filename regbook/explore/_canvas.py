@@ -1,7 +1,8 @@
 """A figure whose fixed parts are drawn once, so that a move costs only what changed."""
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from io import BytesIO
 from typing import Any, ParamSpec, TypeVar
@@ -33,19 +34,27 @@ def styled(build: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
 def panels(
     columns: int = 1, *, rows: int = 1, height: float = 3.6, **options: Any
 ) -> tuple[Figure, Any]:
-    """Return an explorer's figure and its axes, as `pyplot.subplots` would, unknown to pyplot."""
+    """Return a figure for an `Explorer`, and its axes, as `pyplot.subplots` would."""
     figure = Figure((8.6 if columns > 1 else 7.2, height), layout="constrained")
     return figure, figure.subplots(rows, columns, **options)
 
 
 class Canvas:
-    """Draws a figure's `animated` artists over a stored picture of the rest."""
+    """Draws a figure's `animated` artists over a stored picture of the rest.
+
+    matplotlib marks a figure as stale when any other artist changes. The rest is then drawn anew.
+    """
 
     def __init__(self, figure: Figure) -> None:
-        self.figure = figure
+        if figure.canvas.manager is not None:  # Otherwise pyplot would show it a second time.
+            from matplotlib import pyplot
+
+            pyplot.close(figure)
+        self.figure, figure.stale_callback = figure, None
         self._agg = FigureCanvasAgg(figure)
         self._inches, self._layout = figure.get_size_inches(), figure.get_layout_engine()
-        self._draw_background()
+        self._backgrounds: dict[float, Any] = {}
+        self._lay_out()
 
     @styled
     def resize(self, width: int, height: int) -> None:
@@ -57,42 +66,83 @@ class Canvas:
         self.figure.set_layout_engine(self._layout)
         for legend in self.figure.legends:  # The layout makes no room for one that is anchored.
             legend.set_bbox_to_anchor(None)
-        self._draw_background()
+        self._lay_out()
 
-    def _draw_background(self) -> None:
+    def _lay_out(self) -> None:
         figure = self.figure
-        shown = [artist for artist in self._moving() if artist.get_visible()]
-        for artist in shown:  # matplotlib would draw an image into the background, animated or not.
-            artist.set_visible(False)
-        self._agg.draw()
-        self._background = self._agg.copy_from_bbox(figure.bbox)
-        for artist in shown:
-            artist.set_visible(True)
+        self._backgrounds = {figure.dpi: self._draw_background()}
         figure.set_layout_engine("none")
         for ax in figure.axes:
             ax.set_autoscale_on(False)
         for legend in figure.legends:  # Otherwise it follows the edge when a caption is added.
             legend.set_bbox_to_anchor((0, 0, 1, 1), figure.transFigure)
+        figure.stale = False
 
-    def _moving(self) -> list[Artist]:
+    def _draw_background(self) -> Any:
+        with self.without_moving():
+            self._agg.draw()
+        return self._agg.copy_from_bbox(self.figure.bbox)
+
+    def moving(self) -> list[Artist]:
+        """The artists that a move redraws, from back to front."""
         artists = (child for ax in self.figure.axes for child in ax.get_children())
         return sorted(filter(Artist.get_animated, artists), key=lambda artist: artist.zorder)
 
-    def png(self) -> bytes:
+    @contextmanager
+    def without_moving(self) -> Iterator[None]:
+        """Hide what moves. matplotlib would draw an image into the background, animated or not."""
+        shown = [artist for artist in self.moving() if artist.get_visible()]
+        for artist in shown:
+            artist.set_visible(False)
+        try:
+            yield
+        finally:
+            for artist in shown:
+                artist.set_visible(True)
+
+    def background_changed(self) -> bool:
+        """Say whether a fixed artist has changed since this was last asked."""
+        changed, self.figure.stale = self.figure.stale, False
+        if changed:
+            self._backgrounds.clear()
+        return changed
+
+    @contextmanager
+    def at_dpi(self, dpi: float) -> Iterator[None]:
+        """Draw at another resolution, which does not count as a change."""
+        usual, stale = self.figure.dpi, self.figure.stale
+        self.figure.set_dpi(dpi)
+        try:
+            yield
+        finally:
+            self.figure.set_dpi(usual)
+            self.figure.stale = stale
+
+    def png(self, scale: int = 1) -> bytes:
         """Redraw what moves, and encode the picture for speed more than for size."""
-        self._agg.restore_region(self._background)
-        for artist in self._moving():
-            self.figure.draw_artist(artist)
-        size = self._agg.get_width_height(physical=True)
-        picture = Image.frombuffer("RGBA", size, self._agg.buffer_rgba(), "raw", "RGBA", 0, 1)
+        self.background_changed()
+        with self.at_dpi(dpi := scale * self.figure.dpi):
+            if dpi not in self._backgrounds:
+                self._backgrounds[dpi] = self._draw_background()
+            self._agg.restore_region(self._backgrounds[dpi])
+            for artist in self.moving():
+                artist.draw(self._agg.get_renderer())
+            pixels = self._agg.buffer_rgba()
+        picture = Image.frombuffer("RGBA", pixels.shape[1::-1], pixels, "raw", "RGBA", 0, 1)
         file = BytesIO()
         picture.convert("RGB").save(file, "png", compress_level=1, compress_type=zlib.Z_RLE)
         return file.getvalue()
 
     def export(self, file: Any, caption: str, **options: Any) -> None:
         """Draw the whole figure afresh into a file, with a caption below."""
-        note = self.figure.text(0.01, -0.02, literal(caption), va="top", size=9.5, color=GREY)
-        try:
-            self.figure.savefig(file, bbox_inches="tight", **options)
-        finally:
-            note.remove()
+        with self.at_dpi(self.figure.dpi):
+            note = self.figure.text(0.01, -0.02, literal(caption), va="top", size=9.5, color=GREY)
+            try:
+                self.figure.savefig(file, bbox_inches="tight", **options)
+            finally:
+                note.remove()
+
+    @property
+    def is_photograph(self) -> bool:
+        """Whether the picture must keep its colours on a dark page."""
+        return any(ax.images and not ax.axison for ax in self.figure.axes)

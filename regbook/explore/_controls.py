@@ -45,7 +45,7 @@ def logarithmic(label: str, low: float, high: float, start: float, steps: int = 
 
 def stepped(label: str, options: Iterable[Any], start: Any) -> Control:
     """A slider over the listed values only."""
-    pairs = [(f"{v:.4g}" if isinstance(v, float) else str(v), v) for v in options]
+    pairs = [(written(option), option) for option in options]
     return _started(widgets.SelectionSlider(options=pairs, **_look(label)), start)
 
 
@@ -53,6 +53,11 @@ def choice(label: str, options: Iterable[Any], start: Any) -> Control:
     """A menu."""
     look = {"style": {"description_width": "initial"}, "layout": {"width": "max-content"}}
     return _started(widgets.Dropdown(options=list(options), description=label, **look), start)
+
+
+def written(value: Any) -> str:
+    """Write a control's value."""
+    return f"{round(value, 12) + 0.0:.4g}" if isinstance(value, float) else str(value)
 
 
 def positions(control: Control) -> list[Any]:
@@ -75,3 +80,13 @@ def require_reachable(name: str, control: Control, value: Any) -> None:
         least, most = low - 1e-9 * abs(low), high + 1e-9 * abs(high)
         if not isinstance(value, Real) or not least <= value <= most:
             raise ValueError(f"{name} must be a number from {low:g} to {high:g}; got {value!r}.")
+
+
+def require_control(name: str, control: Any) -> None:
+    """Refuse what is neither a slider over one value nor a menu."""
+    kinds = widgets.IntSlider, widgets.FloatSlider, widgets.FloatLogSlider, widgets.SelectionSlider
+    if not isinstance(control, (*kinds, widgets.Dropdown)):
+        raise TypeError(
+            f"{name} must be a control from rb.explore: whole, real, logarithmic, stepped or "
+            f"choice; got {type(control).__name__}."
+        )

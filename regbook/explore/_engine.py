@@ -1,7 +1,8 @@
 """The one engine behind every slider."""
 
+import os
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -9,15 +10,27 @@ from typing import Any, BinaryIO
 import ipywidgets as widgets
 from IPython import get_ipython
 from matplotlib.figure import Figure
+from PIL import Image
 
 from regbook.arguments import require_choice, require_whole
 from regbook.explore import _readout
 from regbook.explore._canvas import Canvas
-from regbook.explore._controls import Control, require_reachable
+from regbook.explore._controls import Control, require_control, require_reachable
+from regbook.explore._recorder import record
+from regbook.explore._rest import Rest
+from regbook.pages import asset, player, whole_page
+from regbook.saving import MARK, WIDGET_VIEW, keep_last_picture
 
 Values = Mapping[str, Any]
 
 PIXELS = (100, 4096)  # the least and greatest side of a picture
+
+RUN_IT = "Run this cell to move the controls."
+_NOTICE = (
+    f"<style>{asset('live.css')}</style>"
+    '<div class="regbook-stopped" role="status">The kernel has stopped, so these controls do '
+    "nothing. Run the notebook again to bring them back.</div>"
+)
 
 # For each notebook cell, its latest run and the explorers which that run made.
 _made_by_cell: dict[str, tuple[str, list["Explorer"]]] = {}
@@ -26,35 +39,58 @@ _made_by_cell: dict[str, tuple[str, list["Explorer"]]] = {}
 class Explorer:
     """A figure with sliders. Show it in a notebook, or move it from code with `set`.
 
-    `update` is called with a keyword for each control. It changes the figure's artists that were
-    made with `animated=True`, and returns the numbers to show, by name. `note` is a fixed line
-    below them. During a fast drag, ipywidgets holds back all but the newest position.
+    `update` is called with a keyword for each control. It changes the figure, and returns the
+    numbers to show, by name; one named "best ..." starts folded away. It is quickest to change only
+    artists that were made with `animated=True`, but it may also clear the axes and draw again.
+    `note` is a fixed line below the numbers.
+
+    >>> figure, ax = rb.explore.panels()
+    >>> (line,) = ax.plot([0, 1], [0, 1], animated=True)
+    >>> def update(slope):
+    ...     line.set_ydata([0, slope])
+    ...     return {"angle": np.degrees(np.arctan(slope))}
+    >>> Explorer(figure, update, slope=rb.explore.real("slope", 0, 1, 1))
+    slope = 1;  angle = 45
     """
 
     def __init__(
-        self, figure: Figure, update: Callable[..., Values], *, note: str = "", **controls: Control
+        self,
+        figure: Figure,
+        update: Callable[..., Values | None],
+        *,
+        note: str = "",
+        **controls: Control,
     ) -> None:
+        if not isinstance(figure, Figure) or not callable(update) or not controls:
+            raise TypeError(
+                "Give a figure, a function that changes it, and a control for each of that "
+                'function\'s arguments: Explorer(figure, update, k=rb.explore.whole("k", 1, 9, 3)).'
+            )
+        for name, control in controls.items():
+            require_control(name, control)
         self.controls = controls
         self._update, self._note, self._setting = update, note, False
-        self._numbers = update(**self.settings)
-        self._canvas = Canvas(figure)
+        self._numbers = self._numbers_at(self.settings)
+        self._canvas, self._rest = Canvas(figure), Rest()
         self._image = widgets.Image(
             format="png", layout={"max_width": "100%", "align_self": "flex-start"}
         )
-        if any(ax.images and not ax.axison for ax in figure.axes):
-            self._image.add_class("regbook-photograph")  # A dark lecture must not invert it.
-        self._text = widgets.HTML()
+        if self._canvas.is_photograph:
+            self._image.add_class("regbook-photograph")
+        self._text, notice = widgets.HTML(), widgets.HTML(_NOTICE, layout={"margin": "0"})
         bar = widgets.HBox(
             list(controls.values()), layout={"flex_flow": "row wrap", "grid_gap": "0 2em"}
         )
-        self.widget = widgets.VBox([bar, self._image, self._text]).add_class("regbook-explorer")
+        self.widget = widgets.VBox([notice, bar, self._image, self._text])
+        self.widget.add_class("regbook-explorer")
+        self._is_displayed = False
         self._show()
 
         # ipywidgets keeps every open widget alive, so the widgets must not keep the explorer alive.
         on_move = weakref.WeakMethod(self._on_move)
         for control in controls.values():
             control.observe(lambda _: (method := on_move()) and method(), "value")
-        parts = [self.widget, bar, self._image, self._text, *controls.values()]
+        parts = [self.widget, notice, bar, self._image, self._text, *controls.values()]
         self._close_widgets = weakref.finalize(self, _close, parts)
         self._close_widgets.atexit = False
         _replace_earlier_run(self)
@@ -72,7 +108,7 @@ class Explorer:
     @property
     def png(self) -> bytes:
         """The picture now shown."""
-        return bytes(self._image.value)
+        return self._png
 
     def set(self, **settings: Any) -> None:
         """Move controls, as in `set(k=30)`, and redraw once."""
@@ -98,14 +134,39 @@ class Explorer:
     def save(
         self, path: str | Path | BinaryIO, *, dpi: float = 200, format: str | None = None
     ) -> None:
-        """Save the picture and its numbers as PNG, SVG or PDF: by `format`, or by the ending."""
+        """Save the picture and its numbers as PNG, SVG or PDF: by `format`, or by the ending.
+
+        HTML is one page whose controls work offline, with no Python.
+        """
         self._require_open()
-        self._canvas.export(path, self._caption(), dpi=dpi, format=format)
+        if (format or Path(str(path)).suffix[1:]).lower() not in ("html", "htm"):
+            self._canvas.export(path, self._caption(self._numbers), dpi=dpi, format=format)
+            return
+        title = ", ".join(control.description for control in self.controls.values())
+        page = whole_page(title, player(self._recording()), "player").encode()
+        if isinstance(path, str | os.PathLike):
+            Path(path).write_bytes(page)
+        else:
+            path.write(page)
+
+    def _recording(self, named: Collection[float] = ()) -> str:
+        def move(settings: dict[str, Any]) -> tuple[str, str, bool]:
+            try:
+                numbers = self._numbers_at(settings)
+            except Exception as error:
+                return _readout.as_alert(_failure(error)), "", False
+            return _readout.as_html(numbers, self._note), self._caption(numbers, settings), True
+
+        try:
+            return record(self._canvas, self.controls, move, named)
+        finally:
+            self._redraw()
 
     def close(self) -> None:
         """Release the figure, the data and the widgets."""
         if self._close_widgets.alive:
             self._close_widgets()
+            self._rest.cancel()
             del self._canvas, self._update
 
     def _require_open(self) -> None:
@@ -118,34 +179,58 @@ class Explorer:
         if not self._setting:
             self._redraw()
 
+    def _numbers_at(self, settings: dict[str, Any]) -> Values:
+        numbers = self._update(**settings)
+        if not isinstance(numbers, Mapping | None):
+            raise TypeError('update must return numbers by name, as in {"error": 0.5}, or nothing.')
+        return numbers or {}
+
     def _redraw(self) -> Exception | None:
         try:
-            self._numbers = self._update(**self.settings)
+            self._numbers = self._numbers_at(self.settings)
             self._show()
         except Exception as error:
-            self._numbers = {"This position cannot be drawn": str(error) or repr(error)}
+            self._numbers = _failure(error)
             self._text.value = _readout.as_alert(self._numbers)
             return error
         return None
 
     def _show(self) -> None:
-        self._image.value = self._canvas.png()
+        self._image.value = self._png = self._canvas.png()
+        self._image.width = str(round(self._canvas.figure.bbox.width))
         self._text.value = _readout.as_html(self._numbers, self._note)
+        if self._is_displayed:
+            self._rest.then(self._settle)
 
-    def _caption(self) -> str:
-        settings = {control.description: control.value for control in self.controls.values()}
-        return f"{_readout.as_text(settings | dict(self._numbers))}\n{self._note}".strip()
+    def _settle(self) -> None:
+        """Once the hand rests, draw for a dense screen, and keep the picture for the next save."""
+        self._image.value = sharp = self._canvas.png(scale=2)
+        settings = {c.description: c.value for c in self.controls.values()}
+        words = _readout.as_html(settings | dict(self._numbers), f"{self._note} {RUN_IT}".strip())
+        keep_last_picture(self.widget.model_id, sharp, int(self._image.width), words)
+
+    def _caption(self, numbers: Values, settings: dict[str, Any] | None = None) -> str:
+        labelled = {self.controls[n].description: v for n, v in (settings or self.settings).items()}
+        return f"{_readout.as_text(labelled | dict(numbers))}\n{self._note}".strip()
 
     def __repr__(self) -> str:
-        return self._caption()
+        return self._caption(self._numbers)
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+    def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         """Offer the live widget, and a still picture for a page with no kernel."""
         self._require_open()
-        still = BytesIO()
-        self._canvas.export(still, self._caption(), format="png")
-        live = self.widget._repr_mimebundle_(**options)
-        return live | {"image/png": still.getvalue(), "text/plain": repr(self)}
+        self._is_displayed, still = True, BytesIO()
+        self._image.value = self._canvas.png(scale=2)
+        shown = {n: value for n, value in self._numbers.items() if not _readout.is_answer(n)}
+        caption = f"{self._caption(shown)}\n{RUN_IT}"
+        self._canvas.export(still, caption, format="png", dpi=2 * self._canvas.figure.dpi)
+        view = {"version_major": 2, "version_minor": 0, "model_id": self.widget.model_id}
+        data = {WIDGET_VIEW: view, "image/png": still.getvalue(), "text/plain": repr(self)}
+        return data, {MARK: "explorer", "image/png": {"width": Image.open(still).width // 2}}
+
+
+def _failure(error: Exception) -> Values:
+    return {"This position cannot be drawn": str(error) or repr(error)}
 
 
 def _close(parts: list[widgets.Widget]) -> None:

@@ -14,6 +14,7 @@ _MOST_ITEMS = 12
 _LINE = 108
 _CLASSES = "regbook-readout tex2jax_ignore mathjax_ignore"
 _STYLE = "display:grid;gap:.3em;font-size:1.1em;line-height:1.4;font-variant-numeric:tabular-nums"
+_CELL = "padding:0 0 0 .8em;text-align:right;font-weight:normal"
 _ALERT = "border-left:.3em solid #D55E00;padding-left:.6em"
 
 
@@ -25,6 +26,11 @@ def _show(value: Any) -> str:
         shown = [f"{name}: {_show(item)}" for name, item in value.head(_MOST_ITEMS + 1).items()]
         return f"({some_of(shown, _MOST_ITEMS)})"
     return str(value)
+
+
+def is_answer(name: Any) -> bool:
+    """A value named "best ..." is what the reader is asked to find, so it starts folded away."""
+    return str(name).startswith("best ")
 
 
 def as_text(values: Mapping[str, Any]) -> str:
@@ -65,12 +71,14 @@ def _series(name: str, series: pd.Series) -> str:
 
 
 def _table(name: str, frame: pd.DataFrame) -> str:
+    def line(label: Any, cells: Iterable[str], tag: str) -> str:
+        rest = "".join(f'<{tag} style="{_CELL}">{cell}</{tag}>' for cell in cells)
+        return f'<tr><th style="{_CELL}">{_name(label)}</th>{rest}</tr>'
+
     shown = frame.iloc[:_MOST_ITEMS, :_MOST_ITEMS]
-    cells = [_name(name if shown.shape == frame.shape else f"{name}…"), *map(_name, shown.columns)]
-    for label, *items in shown.itertuples(name=None):
-        cells += [_name(label), *map(_number, items)]
-    grid = f"display:grid;grid-template-columns:repeat({shown.shape[1] + 1},auto);gap:0 1em"
-    return f'<div style="{grid};text-align:right;align-self:start">{"".join(cells)}</div>'
+    lines = [line(name if shown.shape == frame.shape else f"{name}…", map(_name, shown), "th")]
+    lines += [line(label, map(_number, row), "td") for label, *row in shown.itertuples(name=None)]
+    return f'<table style="border-collapse:collapse;align-self:start">{"".join(lines)}</table>'
 
 
 def as_html(values: Mapping[str, Any], note: str = "") -> str:
@@ -81,6 +89,9 @@ def as_html(values: Mapping[str, Any], note: str = "") -> str:
             tables.append(_table(name, value))
         elif isinstance(value, pd.Series):
             lists.append(_series(name, value))
+        elif is_answer(name):
+            summary = f'<summary style="cursor:pointer;opacity:.8">{escape(name)}</summary>'
+            singles.append(f"<details>{summary}{_number(value)}</details>")
         else:
             singles.append(_flow([_name(name), _number(value)], "gap:0 .5em"))
     beside = _flow(singles, "flex:1 1 20em;gap:0 1.5em;align-content:start")

@@ -42,7 +42,14 @@ STYLE: Any = {
 
 
 def use_style() -> None:
-    """Give matplotlib the notebooks' size, fonts and colour-blind-safe palette."""
+    """Give matplotlib the notebooks' size, fonts and colour-blind-safe palette.
+
+    In a notebook, figures are also drawn for a high-density screen.
+    """
+    if "inline" in mpl.get_backend():
+        from matplotlib_inline.backend_inline import set_matplotlib_formats
+
+        set_matplotlib_formats("retina")
     mpl.rcParams.update(STYLE)
 
 

@@ -132,7 +132,7 @@ def serve(tmp_path_factory):
 
 
 class ShownExplorer:
-    """An explorer on a page, seen as a reader sees it."""
+    """A live explorer on a page, seen as a reader sees it."""
 
     def __init__(self, root):
         self.root, self.page = root, root.page
@@ -142,9 +142,13 @@ class ShownExplorer:
         self.numbers = root.locator(".regbook-readout")
 
     def pixels(self):
-        """Return a digest of the picture that the browser has decoded."""
+        """Return a digest of the picture, once it is sharp enough for a dense screen."""
         return self.picture.evaluate("""async (picture) => {
-            await picture.decode();
+            for (;;) { // A sharper one may take its place at any moment.
+                await picture.decode().catch(() => {});
+                if (picture.naturalWidth == 2 * picture.getAttribute("width")) break;
+                await new Promise(requestAnimationFrame);
+            }
             const canvas = new OffscreenCanvas(picture.naturalWidth, picture.naturalHeight);
             const pen = canvas.getContext("2d");
             pen.drawImage(picture, 0, 0);
@@ -157,7 +161,7 @@ class ShownExplorer:
         numbers, pixels = self.numbers.text_content(), self.pixels()
         self.page.keyboard.press(key)
         expect(self.numbers).not_to_have_text(numbers)
-        assert self.pixels() != pixels
+        wait_until(lambda: self.pixels() != pixels)
 
     def drag_to_the_end(self, steps):
         self.handle.hover()
@@ -175,9 +179,7 @@ def shown():
 
 SLOW_RECIPROCAL = """
 import time
-from regbook.explore._canvas import panels
-from regbook.explore._controls import choice, whole
-from regbook.explore._engine import Explorer
+from regbook.explore import Explorer, choice, panels, whole
 
 figure, ax = panels()
 (line,) = ax.plot([0, 1], [0, 1], animated=True)

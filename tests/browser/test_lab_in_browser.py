@@ -1,12 +1,19 @@
 """JupyterLab, as `regbook lab` opens it."""
 
+import re
+
 import pytest
+from nbformat import read, v4, write
 from playwright.sync_api import expect
 
 
 @pytest.fixture(scope="module")
-def page(serve, visit, write_notebook, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("my notés")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("my notés")
+
+
+@pytest.fixture(scope="module")
+def page(serve, visit, write_notebook, folder):
     write_notebook(folder / "slow.ipynb")
     with serve("lab", str(folder)) as server, visit(server.address, height=3600) as page:
         yield page
@@ -47,3 +54,53 @@ def test_an_error_shows_and_a_fast_drag_skips_to_its_end(
     explorer = shown(page.locator(".regbook-explorer", has=page.get_by_role("combobox")))
     explorer.handle.focus()
     require_recovery_and_skipping(explorer)
+
+
+SECOND_DAY = [
+    """
+import os, time
+import regbook as rb
+from regbook.progress import progress
+os.environ.pop("TQDM_DISABLE", None)
+for _ in progress(range(15), label="Waiting"):
+    time.sleep(0.1)
+""",
+    "rb.explore.knn('mpg ~ wt', rb.load('mtcars'), k=5)",
+]
+
+
+def command(page, name):
+    page.evaluate("(name) => void jupyterapp.commands.execute(name)", name)
+
+
+@pytest.mark.parametrize(
+    "stop", ["session.kernel.restart()", "shutdown()", "session.kernel.requestExecute({code})"]
+)
+def test_run_save_stop_and_reopen(page, folder, shown, until, stop):
+    path = folder / f"day {len(stop)}.ipynb"
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    write(v4.new_notebook(cells=list(map(v4.new_code_cell, SECOND_DAY)), metadata=kernel), path)
+    opening = "async (path) => void await jupyterapp.commands.execute('docmanager:open', {path})"
+    page.evaluate(opening, path.name)
+    run_all(page)
+    notebook = page.locator(".jp-NotebookPanel:visible")
+    explorer = shown(notebook.locator(".regbook-explorer"))
+    explorer.handle.focus()
+    explorer.press("ArrowRight")
+    notice = notebook.get_by_text("The kernel has stopped")
+    expect(notice).to_be_hidden()
+    code = "import os; os._exit(1)"
+    page.evaluate(f"(code) => void jupyterapp.shell.currentWidget.sessionContext.{stop}", code)
+    expect(notice).to_be_visible()
+    if "code" in stop:
+        page.locator(".jp-Dialog .jp-mod-accept").click()
+
+    page.evaluate("jupyterapp.shell.currentWidget.context.save()")
+    until(lambda: "image/png" in path.read_text(encoding="utf-8"))
+    assert read(path, 4).cells[0].outputs == []
+    command(page, "application:close")
+    expect(page.locator(".jp-NotebookPanel:visible .regbook-stopped:visible")).to_have_count(0)
+    page.evaluate(opening, path.name)
+    expect(notebook.locator(".jp-RenderedImage img")).to_be_visible()
+    expect(notebook).to_contain_text(re.compile(r"k\s*6\s*training error.*Run this cell", re.S))
+    expect(notebook).not_to_contain_text("Error displaying")

@@ -1,148 +1,193 @@
-"""The lecture view, as a lecturer meets it."""
+"""The lecture view and a saved explorer, as a lecturer meets them."""
 
 import os
 import signal
-from urllib.parse import urlsplit
 
 import psutil
 import pytest
-from nbformat import v4
+from nbformat import v4, write
 from playwright.sync_api import expect
 
-SHARP = """() => {
-    const picture = document.querySelector(".current img");
-    if (!picture?.naturalWidth) return false;
-    const { width, height } = picture.getBoundingClientRect();
-    return Math.hypot(picture.naturalWidth - width, picture.naturalHeight - height) < 1;
-}"""
+import regbook as rb
+from regbook.cli import main
+
 QUESTIONS = ["How many neighbours", "What does a penalty do", "How sure must we be"]
+DARK = "rgb(18, 18, 18)"
+
+
+class Played:
+    """The recorded explorer that is in view."""
+
+    def __init__(self, page):
+        self.page, root = page, page.locator(".regbook-player:visible")
+        self.slider, self.setting = (
+            root.get_by_role("slider").first,
+            root.locator("[type=text]").first,
+        )
+        self.picture, self.numbers = root.locator(".whole"), root.locator(".regbook-readout")
+
+    def press(self, key):
+        """Press a key, and require both the numbers and the picture to change."""
+        numbers, pixels = self.numbers.text_content(), self.picture.screenshot()
+        self.page.keyboard.press(key)
+        expect(self.numbers).not_to_have_text(numbers)
+        assert self.picture.screenshot() != pixels
 
 
 @pytest.fixture(scope="module")
-def server(serve):
-    with serve("lecture", "start") as server:
-        yield server
+def exported(tmp_path_factory):
+    path = tmp_path_factory.mktemp("lectern") / "wéek 1.html"
+    assert main(["lecture", "start", "--export", str(path)]) == 0
+    return path.as_uri()
 
 
-@pytest.fixture(scope="module")
-def start_page(server, visit):
-    with visit(server.address, 1920, 1080) as page:
+@pytest.fixture
+def page(exported, visit):
+    with visit(exported, 1920, 1080) as page:
         yield page
 
 
 @pytest.fixture
-def screens(start_page, shown):
-    """Page through the lecture as a clicker would, giving each explorer once it is sharp."""
+def screens(page):
+    """Page through the lecture as a clicker would."""
 
     def each():
-        for _ in QUESTIONS:
-            start_page.keyboard.press("PageUp")
         for question in QUESTIONS:
-            expect(start_page.locator("h1:visible")).to_contain_text(question)
-            start_page.wait_for_function(SHARP)
-            yield shown(start_page.locator(".regbook-explorer:visible"))
-            start_page.keyboard.press("PageDown")
+            expect(page.locator("h1:visible")).to_contain_text(question)
+            expect(Played(page).slider).to_be_focused()
+            yield Played(page)
+            page.keyboard.press("PageDown")
 
     return each()
 
 
 def test_arrows_move_each_slider_with_no_click(screens):
-    for explorer, setting in zip(screens, ["21", "0.112", "0.51"], strict=True):
+    for explorer, setting in zip(screens, ["21", "0.1122", "0.51"], strict=True):
         explorer.press("ArrowRight")
-        expect(explorer.setting).to_have_text(setting)
-        explorer.press("ArrowLeft")
+        expect(explorer.setting).to_have_value(setting)
 
 
 def test_shift_takes_ten_steps_and_end_goes_all_the_way(screens):
     explorer = next(screens)
     for key, setting in [("End", "200"), ("Shift+ArrowLeft", "190"), ("Home", "1")]:
         explorer.page.keyboard.press(key)
-        expect(explorer.setting).to_have_text(setting)
+        expect(explorer.setting).to_have_value(setting)
     expect(explorer.numbers).to_contain_text("training error0leave")
 
 
-def test_the_arrows_carry_on_from_a_typed_value(screens):
+@pytest.mark.parametrize(("typed", "drawn"), [("27", 27), ("27.4", 27), ("-5", 1), ("many", 20)])
+def test_a_typed_value_becomes_the_one_that_is_drawn(screens, typed, drawn):
     explorer = next(screens)
-    explorer.setting.click()
-    explorer.setting.fill("27")
-    explorer.press("Enter")
-    expect(explorer.handle).to_be_focused()
+    explorer.setting.fill(typed)
+    explorer.page.keyboard.press("Enter")
+    expect(explorer.setting).to_have_value(str(drawn))
     explorer.press("ArrowRight")
-    expect(explorer.setting).to_have_text("28")
+    expect(explorer.setting).to_have_value(str(drawn + 1))
 
 
 @pytest.mark.parametrize(("width", "height"), [(1024, 768), (1920, 1080)])
-def test_a_screen_is_filled_and_nothing_spills(start_page, screens, width, height):
-    start_page.set_viewport_size({"width": width, "height": height})
+def test_a_screen_is_filled_and_nothing_spills_even_with_notes(page, screens, width, height):
+    page.set_viewport_size({"width": width, "height": height})
     for explorer in screens:
-        picture = explorer.picture.bounding_box()
-        assert picture["width"] > 0.9 * width and picture["height"] > 0.55 * height
-        for part in (explorer.handle, explorer.setting, *explorer.numbers.locator("b").all()):
-            expect(part).to_be_in_viewport(ratio=1)
-        assert explorer.numbers.locator("b").first.bounding_box()["height"] > height / 40
-        assert "rb." not in start_page.inner_text("body")
+        assert explorer.picture.bounding_box()["height"] > 0.55 * height
+        page.keyboard.press("t")
+        assert explorer.picture.bounding_box()["height"] > 0.41 * height
+        numbers = explorer.numbers.locator("b:visible").all()
+        for part in (explorer.slider, explorer.setting, *numbers, page.locator("aside:visible")):
+            expect(part).to_be_in_viewport(ratio=0.99)
+        assert numbers[0].bounding_box()["height"] > height / 40
+        assert "rb." not in page.inner_text("body")
 
 
-def test_keys_show_the_task_and_darken_the_page(start_page, screens):
+def test_keys_show_the_task_and_darken_the_page_which_a_reload_keeps(page, screens):
+    explorer = next(screens)
+    expect(explorer.numbers.locator("details b")).to_be_hidden()
+    page.keyboard.press("t")
+    expect(page.locator("aside:visible")).to_contain_text("Try this.")
+    expect(page.locator("aside:visible mjx-container").first).to_be_visible()
+    page.keyboard.press("d")
     next(screens)
-    start_page.keyboard.press("t")
-    expect(start_page.locator("aside:visible")).to_contain_text("Try this.")
-    expect(start_page.locator("aside:visible mjx-container").first).to_be_visible()
-    for paper in ("rgb(18, 18, 18)", "rgb(255, 255, 255)"):
-        start_page.keyboard.press("d")
-        expect(start_page.locator("body")).to_have_css("background-color", paper)
+    page.reload()
+    expect(page.locator("body")).to_have_css("background-color", DARK)
+    expect(page.locator("h1:visible")).to_contain_text(QUESTIONS[1])
 
 
-def test_the_state_on_screen_is_saved(start_page, screens):
+def test_the_state_on_screen_is_saved(page, screens):
     *_, explorer = screens
     explorer.press("ArrowLeft")
-    for kind, mark in [("PNG", b"\x89PNG"), ("PDF", b"%PDF"), *[("SVG", b"threshold = 0.49")] * 2]:
-        with start_page.expect_download() as download:
-            start_page.get_by_role("button", name=kind).click()
+    for kind, mark in [("PNG", b"\x89PNG"), ("SVG", b"threshold = 0.49")]:
+        with page.expect_download() as download:
+            page.get_by_role("button", name=kind).click()
         assert download.value.suggested_filename == f"threshold_0.49.{kind.lower()}"
         assert mark in download.value.path().read_bytes()
-    explorer.press("ArrowRight")
+    page.evaluate("() => { window.print = () => (document.title = 'printing'); }")
+    page.get_by_role("button", name="PDF").click()
+    expect(page).to_have_title("printing")
 
 
-def test_it_is_on_loopback_behind_a_token(server, visit):
-    processes = [server.process, *server.process.children(recursive=True)]
-    sockets = [one for process in processes for one in process.net_connections()]
-    assert {one.laddr.ip for one in sockets if one.status == "LISTEN"} == {"127.0.0.1"}
-    with visit(server.address.partition("?")[0]) as page:
-        assert urlsplit(page.url).path == "/login"
+def test_a_saved_explorer_shows_the_live_one_s_numbers_and_keeps_text_as_text(visit, tmp_path):
+    name = "</script><img src=x onerror=alert(1)>"
+    cars = rb.load("mtcars").rename(columns={"wt": name})
+    live = rb.explore.ridge(f"mpg ~ `{name}` + hp", cars)
+    live.save(tmp_path / "k.html")
+    with visit((tmp_path / "k.html").as_uri(), 390, 800, has_touch=True) as page:
+        explorer = Played(page)
+        explorer.setting.fill("1")
+        page.keyboard.press("Enter")
+        live.set(penalty=1)
+        as_text = "(html) => new DOMParser().parseFromString(html, 'text/html').body.textContent"
+        expected = page.evaluate(as_text, live.widget.children[-1].value)
+        assert explorer.numbers.text_content() == expected and name in expected
+        explorer.slider.tap(position={"x": 2, "y": 10})
+        expect(explorer.numbers).not_to_have_text(expected)
+        assert page.locator("img").count() == 0 and page.locator(".pane:visible").count() == 2
 
 
-def test_an_instructors_notebook(
-    serve, visit, shown, until, write_notebook, require_recovery_and_skipping, tmp_path
-):
+OWN = [
+    "import pandas as pd, regbook as rb; print('not for the room'); 1 / 0",
+    """
+figure, ax = rb.explore.panels()
+def update(n, sign):
+    ax.clear()
+    ax.set_title(f"one over {sign}{n}")
+    return {"value": float(sign + "1") / n}
+n, sign = rb.explore.whole("n", 0, 3, 1), rb.explore.choice("sign", "+-", "+")
+rb.explore.Explorer(figure, update, n=n, sign=sign)
+""",
+    "rb.explore.knn('y ~ x', rb.load('<i>none</i>'))",
+    "held = rb.explore.knn('y ~ x', pd.read_csv('marks.csv'))",
+    "held",
+]
+
+
+def test_an_instructors_notebook_outlives_its_server(serve, visit, tmp_path):
     (tmp_path / "marks.csv").write_text("x,y\n1,2\n2,3\n3,5\n4,4\n", encoding="utf-8")
-    path = write_notebook(
-        tmp_path / "wéek 3.ipynb",
-        v4.new_code_cell("import pandas as pd, regbook as rb; print('not for the room')"),
-        v4.new_code_cell("rb.explore.knn('y ~ x', rb.load('<i>none</i>'))"),
-        v4.new_code_cell("rb.explore.knn('y ~ x', pd.read_csv('marks.csv'))"),
-    )
+    path = tmp_path / "wéek 3.ipynb"
+    write(v4.new_notebook(cells=list(map(v4.new_code_cell, OWN))), path)
     before = path.read_bytes()
     with serve("lecture", str(path)) as server, visit(server.address, color_scheme="dark") as page:
-        page.wait_for_function(SHARP)
-        expect(page.locator("body")).to_have_css("background-color", "rgb(18, 18, 18)")
-        explorer = shown(page.locator(".regbook-explorer:visible"))
-        require_recovery_and_skipping(explorer)
-        page.keyboard.press("ArrowDown")
-        page.keyboard.press("ArrowRight")
-        expect(explorer.numbers).to_contain_text("-200.")
+        sockets = server.process.net_connections()
+        assert {one.laddr.ip for one in sockets if one.status == "LISTEN"} == {"127.0.0.1"}
+        assert page.request.get(server.address.partition("?")[0]).status == 403
+        assert server.kernels() == []
+        server.process.send_signal(signal.SIGTERM if os.name == "nt" else signal.SIGINT)
+        assert psutil.wait_procs([server.process], timeout=60)[1] == []
+
+        explorer = Played(page)
+        expect(page.locator("body")).to_have_css("background-color", DARK)
+        expect(explorer.slider).to_be_focused()
+        page.keyboard.press("ArrowLeft")
+        expect(page.get_by_role("alert")).to_contain_text("division by zero")
+        for key in ("End", "ArrowDown", "ArrowRight"):
+            page.keyboard.press(key)
+        expect(explorer.picture).to_contain_text("one over -3")
+        expect(page.get_by_role("combobox")).to_have_css("outline-style", "solid")
 
         page.keyboard.press("PageDown")
         expect(page.get_by_role("alert")).to_contain_text("<i>none</i>")
+        expect(page.get_by_role("alert")).not_to_contain_text("ZeroDivision")
         page.keyboard.press("PageDown")
-        assert "not for the room" not in page.content()
-
-        (first_kernel,) = server.kernels()
-        page.reload()
         expect(explorer.numbers).to_contain_text("best k")
-        until(lambda: not first_kernel.is_running())
-        (kernel,) = server.kernels()
-        server.process.send_signal(signal.SIGTERM if os.name == "nt" else signal.SIGINT)
-        assert psutil.wait_procs([server.process, kernel], timeout=60)[1] == []
+        assert "not for the room" not in page.content()
     assert path.read_bytes() == before
     assert sorted(file.name for file in tmp_path.iterdir()) == ["marks.csv", path.name]

@@ -1,26 +1,25 @@
-import ast
-
 import pytest
-from nbformat import read, v4, write
+from nbformat import v4, write
 
-from regbook.commands.deck import deck_of, find_notebook
-from regbook.commands.pruning import prune
-from regbook.paths import NOTEBOOKS
+from regbook.commands import deck, screens
+from regbook.commands.lecture import find_notebook, lecture
 
 code, prose = v4.new_code_cell, v4.new_markdown_cell
 
-
-def screens(deck):
-    return [cell.metadata.screen for cell in deck.cells if cell.metadata.get("screen")]
+MINE = """
+import regbook as rb
+def mine():
+    return rb.explore.Explorer(rb.explore.panels()[0], lambda n: {}, n=rb.explore.whole("n", 0, 2, 1))
+"""
 
 
 @pytest.fixture
-def deck_from(tmp_path):
-    def derive(*cells):
+def saved(tmp_path):
+    def save(*cells):
         write(v4.new_notebook(cells=list(cells)), tmp_path / "mine.ipynb")
-        return deck_of(find_notebook(str(tmp_path / "mine.ipynb")))
+        return tmp_path / "mine.ipynb"
 
-    return derive
+    return save
 
 
 @pytest.mark.parametrize(
@@ -30,69 +29,55 @@ def test_a_chapter_is_found_by_name(name, start):
     assert find_notebook(name).name.startswith(start)
 
 
-def test_a_screen_has_its_question_and_notes(deck_from):
-    deck = deck_from(
-        prose("## 1.2 Topic\n\nBefore.\n\n### Explore: how many?\n\nThe data."),
+def test_each_explorer_shown_is_a_screen_with_its_own_question_notes_or_failure(saved):
+    path = saved(
+        code(MINE),
+        code("unrelated = 1 / 0"),
+        prose("## 1.2 Topic\n\nBefore.\n\n### Explore: how many?\n\nThe <b>data."),
+        code("held = mine()"),
+        code("held"),
+        prose("**Try this.** Slide.\n\nThe next topic.\n\n## 1.3 Next\n\nAfter."),
         code("mine()"),
-        prose("**Try this.** Slide.\n\n## 1.3 Next\n\nAfter."),
-        code("rb.explore.knn(f, d)"),
         prose("### Explore: k or λ?"),
-        code("mine()"),
+        code("rows = rb.load('lost')"),
+        code("rb.explore.knn('y ~ x', rows)"),
+        prose("## The end"),
+        code("open('too far', 'w')"),
     )
-    assert screens(deck) == [
-        {"question": "How many?", "notes": "The data.\n\n**Try this.** Slide."},
-        {"question": "1.3 Next", "notes": ""},
-        {"question": "k or λ?", "notes": ""},
-    ]
-    assert len({cell.source for cell in deck.cells}) == len(deck.cells)
+    first, second, failed = screens.screens_of([path])[path]
+    assert [s.question for s in (first, second, failed)] == ["How many?", "1.3 Next", "k or λ?"]
+    assert first.notes == "<p>The &lt;b&gt;data.</p>\n<p><strong>Try this.</strong> Slide.</p>\n"
+    assert first.recording and second.recording and not second.notes
+    assert (
+        "'rows'" in failed.failure and "'lost'" in failed.failure and "Zero" not in failed.failure
+    )
+    assert not (path.parent / "too far").exists()
 
 
-def test_an_instructors_code_runs_whole_up_to_the_last_explorer(deck_from):
-    deck = deck_from(code("d.dropna(inplace=True)"), code("rb.explore.knn(f, d)"), code("later()"))
-    sources = [cell.source.splitlines()[0] for cell in deck.cells[1:]]
-    assert sources == ["d.dropna(inplace=True)", "rb.explore.knn(f, d)"]
+def test_the_numbers_in_a_task_are_found():
+    text = "Go to $k = 1,500$, then −0.5 and 2. See Section 5.9, (8.16), PC12 and 90%."
+    assert deck._numbers_in(text) == [-0.5, 2, 1500]
 
 
-def test_a_notebook_with_no_explorer_is_refused(deck_from):
+def test_a_chapter_is_recorded_once_and_a_reader_s_own_each_time(saved, tmp_path, monkeypatch):
+    recorded = []
+
+    def record(paths):
+        recorded.extend(paths)
+        return [[screens.Screen(0, "?", "", "", "abc")] for _ in paths]
+
+    monkeypatch.setenv("REGBOOK_CACHE", str(tmp_path))
+    monkeypatch.setattr(deck, "record_notebooks", record)
+    chapter, own = find_notebook("8"), saved(code(MINE))
+    assert screens.screens_of([chapter, own]) == screens.screens_of([chapter, own])
+    monkeypatch.setattr(screens, "_package_digest", lambda: b"upgraded")
+    screens.screens_of([chapter])
+    assert recorded == [chapter, own, own, chapter]
+
+
+def test_a_notebook_with_no_explorer_or_an_export_over_it_is_refused(saved):
+    path = saved(prose("Only words."), code("1"))
     with pytest.raises(ValueError, match=r"mine\.ipynb has no explorer"):
-        deck_from(prose("### Explore: nothing?"), prose("Only words."), code("1"))
-
-
-def test_pruning_keeps_what_an_explorer_depends_on():
-    lines = {
-        "import a.b, unused": True,
-        "d = slow()": False,
-        "rng = a.generator()": True,
-        "skipped = rng.normal()": True,
-        "d = a.load(rng)": True,
-        "print(d)": False,
-        "d['x'] = d.y": True,
-        "other = slow(d)": False,
-        "d = d.head()": True,
-    }
-    cells = [code(line, metadata={"screen": None}) for line in lines]
-    kept = prune([*cells, code("show(d)", metadata={"screen": {"question": "?"}})])
-    assert [cell.source for cell in kept] == [*filter(lines.get, lines), "show(d)"]
-
-
-def stored_explorers(path):
-    cells = read(path, as_version=4).cells
-    found = [cell for cell in cells if cell.cell_type == "code" and "rb.explore." in cell.source]
-    return [cell.outputs[-1].data["text/plain"] for cell in found]
-
-
-@pytest.mark.parametrize(
-    "path", list(filter(stored_explorers, sorted(NOTEBOOKS.glob("*.ipynb")))), ids=lambda p: p.stem
-)
-def test_a_pruned_chapter_gives_the_explorers_that_the_whole_one_did(path):
-    names, shown = {}, []
-    for cell in deck_of(path).cells[1:]:
-        module = ast.parse(cell.source)
-        last = module.body.pop() if cell.metadata.screen else None
-        exec(ast.unparse(module), names)
-        if last:
-            explorer = eval(ast.unparse(last), names)
-            shown.append(repr(explorer))
-            explorer.resize(1850, 700)
-            assert repr(explorer) == shown[-1]
-    assert shown == stored_explorers(path)
+        lecture(str(path), 8866, False)
+    with pytest.raises(ValueError, match=r"needs an \.html file"):
+        lecture(str(path), 8866, False, export=path)

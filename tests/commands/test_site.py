@@ -14,6 +14,7 @@ from PIL import Image
 
 from regbook.commands.site import build_site
 from regbook.paths import NOTEBOOKS, SHIPPED
+from regbook.saving import MARK
 
 AWKWARD = '</pre><script>alert(1)</script> ``` $x$ {a}: "b" #c'
 
@@ -43,6 +44,7 @@ def project(tmp_path_factory):
     Image.new("RGB", (3, 2)).save(png, "png")
     still = {"image/png": b64encode(png.getvalue()).decode(), "text/plain": f"k = 3\n{AWKWARD}"}
     outputs = [v4.new_output("stream", text=AWKWARD), v4.new_output("display_data", still)]
+    outputs[1].metadata[MARK] = "explorer"
     code = v4.new_code_cell(f"'''\n```\n{AWKWARD}'''", outputs=outputs)
     write(root / "notebooks/01.ipynb", "# Chapter\n\n## 1.2 Größe", code)
     links = "[back](../01.ipynb#1.2-Größe) and [the *answers*](../solutions/01.ipynb)"
@@ -60,7 +62,7 @@ def small(project, tmp_path_factory):
 def whole(tmp_path_factory):
     """The project's own site, as the command builds it: its folder, its pages and the run."""
     folder = tmp_path_factory.mktemp("whole")
-    command = [sys.executable, "-m", "regbook", "site", "--solutions"]
+    command = [sys.executable, "-m", "regbook", "site", "--solutions", "--stills"]
     run = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True)
     site = (folder / "regbook-site").resolve()
     return site, {path: read(path) for path in site.rglob("*.html")}, run
@@ -153,6 +155,24 @@ def test_a_folder_that_it_did_not_make_is_refused(tmp_path):
     with pytest.raises(ValueError, match="is a file"):
         build_site(tmp_path / "index.html")
     assert files(tmp_path) == {tmp_path / "index.html": b"mine"}
+
+
+def test_an_instructor_adds_notebooks_to_a_site_in_a_new_repository(project, tmp_path, capsys):
+    (tmp_path / "site" / ".git").mkdir(parents=True)
+    cells = ["import regbook as rb", "rb.explore.knn('mpg ~ wt', rb.load('mtcars'))"]
+    cells.append("rb.explore.knn('y ~ x', rb.load('lost'))")
+    words = "Choose **Run ▸ Run All Cells** now. See Section 1.2.7, not Section 3.1."
+    write(tmp_path / "Week 3.ipynb", words, *map(v4.new_code_cell, cells))
+    site = build_site(tmp_path / "site", project=project, added=[tmp_path / "Week 3.ipynb"]).parent
+    article = read(site / "course/week-3.html").article
+    download, mention = article.select("p a")
+    assert (site / "course" / download["href"]).read_bytes() == (
+        tmp_path / "Week 3.ipynb"
+    ).read_bytes()
+    assert mention.parent.text == "See Section 1.2.7, not Section 3.1."
+    assert mention["href"].startswith("../notebooks/01.html#")
+    assert (site / "course" / article.select_one(".regbook-player")["data-src"]).is_file()
+    assert "Week 3.ipynb has still pictures" in capsys.readouterr().out
 
 
 def test_the_wheel_carries_what_the_site_is_built_from():

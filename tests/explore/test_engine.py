@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from ipywidgets.widgets import widget
+from matplotlib import pyplot
 from nbclient import NotebookClient
 from nbformat import v4
 from PIL import Image
@@ -100,7 +101,7 @@ def test_a_start_outside_the_range_is_refused_not_clamped(make):
 
 
 def test_the_output_carries_the_widget_and_a_still_picture():
-    bundle = reciprocal()._repr_mimebundle_()
+    bundle, _ = reciprocal()._repr_mimebundle_()
     assert bundle["image/png"].startswith(b"\x89PNG")
     assert bundle["text/plain"] == "n = 1;  <b> = 1"
     assert "application/vnd.jupyter.widget-view+json" in bundle
@@ -154,3 +155,25 @@ def test_only_a_photograph_is_marked_to_keep_its_colours_in_the_dark():
     photograph = rb.explore.nmf(np.arange(36).reshape(6, 6), ranks=[1, 2])
     marks = [explorer._image._dom_classes for explorer in (photograph, reciprocal())]
     assert marks == [("regbook-photograph",), ()]
+
+
+def test_an_update_may_clear_the_axes_and_draw_again():
+    figure, ax = pyplot.subplots()
+
+    def update(n):
+        ax.clear()
+        ax.plot(np.arange(5) ** n)
+
+    explorer = rb.explore.Explorer(figure, update, n=whole("n", 1, 3, 1))
+    first = explorer.png
+    explorer.set(n=3)
+    assert explorer.png != first and not pyplot.fignum_exists(figure.number)
+    explorer.set(n=1)
+    assert explorer.png == first
+
+
+def test_a_wrong_control_or_result_is_explained():
+    with pytest.raises(TypeError, match="n must be a control"):
+        Explorer(panels()[0], lambda n: {}, n=(1, 5))
+    with pytest.raises(TypeError, match="numbers by name"):
+        Explorer(panels()[0], lambda n: n, n=whole("n", 1, 3, 1))

@@ -28,7 +28,7 @@ def test_confusion_is_square_and_named():
         ([1, 2], [False, True], "only for 1 and 0"),
         (np.arange(50_000), np.arange(50_000), "GB"),
         ([0, 1], [0], "for each row"),
-        ([0, 1], [0, None], "missing"),
+        ([0, 1], [None, None], "Every row"),
         (pd.Series([0, 1]), pd.Series([0, 1], [1, 0]), "different indexes"),
     ],
 )

@@ -1,0 +1,141 @@
+// Plays what regbook/explore/_recorder.py recorded. It swaps pieces of SVG, and computes nothing.
+
+window.regbook = (() => {
+  const SVG = "http://www.w3.org/2000/svg";
+  const awaited = new Map(); // by a recording's name, what to do when its script arrives
+  let scenes = 0;
+
+  function make(tag, properties = {}, ...children) {
+    const element = Object.assign(document.createElement(tag), properties);
+    element.append(...children);
+    return element;
+  }
+
+  function drawn(tag, attributes = {}) {
+    const element = document.createElementNS(SVG, tag);
+    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+    return element;
+  }
+
+  function unpack(packed) {
+    const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
+    const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+    return new Response(stream).json();
+  }
+
+  // A script can be loaded from a folder on disk, where fetch() is refused.
+  function download({ name, src }) {
+    return new Promise((resolve, reject) => {
+      awaited.set(name, resolve);
+      document.head.append(make("script", { src, onerror: reject }));
+    });
+  }
+
+  class Control {
+    constructor(recorded, onMove) {
+      Object.assign(this, recorded, { onMove });
+      const { label, menu, written } = recorded;
+      if (menu) {
+        this.input = make("select", {}, ...written.map((text, place) => new Option(text, place)));
+      } else {
+        this.input = make("input", { type: "range", min: 0, max: written.length - 1 });
+        this.box = make("input", { type: "text", ariaLabel: `${label}, typed`, size: 7 });
+        this.box.onfocus = () => this.box.select();
+        this.box.onchange = () => this.set(this.nearest(this.box.value));
+      }
+      this.input.ariaLabel = label;
+      this.input.oninput = () => this.set(Number(this.input.value));
+      const parts = [make("span", {}, label), this.input, this.box].filter(Boolean);
+      this.element = make("div", { className: menu ? "menu" : "slider" }, ...parts);
+      this.show(recorded.start);
+    }
+
+    // The box always ends up showing the position that is drawn, whatever was typed.
+    nearest(text) {
+      const typed = parseFloat(text.replace("−", "-").replace(",", "."));
+      if (this.written.includes(text.trim())) return this.written.indexOf(text.trim());
+      if (Number.isNaN(typed) || this.numbers.includes(null)) return this.place;
+      const gaps = this.numbers.map((number) => Math.abs(number - typed));
+      return gaps.indexOf(Math.min(...gaps));
+    }
+
+    show(place) {
+      this.input.value = this.place = Math.min(Math.max(place, 0), this.written.length - 1);
+      this.text = this.written[this.place];
+      if (this.box) this.box.value = this.input.ariaValueText = this.text;
+    }
+
+    set(place) {
+      this.show(place);
+      this.onMove();
+    }
+  }
+
+  class Player {
+    constructor(root, recording) {
+      Object.assign(this, recording);
+      this.controls = recording.controls.map((one) => new Control(one, () => this.draw()));
+      this.scene = drawn("g", { id: `regbook-scene-${++scenes}` });
+      this.picture = drawn("svg", { viewBox: `0 0 ${this.size.join(" ")}`, class: "whole" });
+      this.picture.append(this.scene);
+      this.numbers = make("div", { className: "numbers", ariaLive: "polite" });
+      this.shown = [];
+      const stage = make("div", { className: "picture", role: "img" }, this.picture);
+      stage.ariaLabel = root.dataset.alt || "A picture that follows the controls";
+      stage.append(...this.panes.map((box) => this.pane(box)));
+      const bar = make("div", { className: "controls" }, ...this.controls.map((c) => c.element));
+      root.classList.toggle("photograph", this.photograph);
+      root.classList.toggle("divided", this.panes.length > 0);
+      root.replaceChildren(bar, stage, this.numbers);
+      addEventListener("resize", () => (this.numbers.style.minHeight = ""));
+      this.draw();
+    }
+
+    pane(box) {
+      const widest = Math.max(...this.panes.map((other) => other[2]));
+      const pane = drawn("svg", { viewBox: box.join(" "), class: "pane" });
+      pane.style.width = `${(100 * box[2]) / widest}%`;
+      pane.append(drawn("use", { href: `#${this.scene.id}` }));
+      return pane;
+    }
+
+    draw() {
+      const place = this.controls.reduce((sum, one) => sum * one.written.length + one.place, 0);
+      const [html, caption, ...pieces] = this.frames[place];
+      const layers = this.scene.children;
+      while (layers.length < pieces.length) this.scene.append(drawn("g"));
+      while (layers.length > pieces.length) this.scene.lastChild.remove();
+      pieces.forEach((piece, layer) => {
+        if (piece !== this.shown[layer]) layers[layer].innerHTML = this.texts[piece];
+      });
+      this.shown = pieces;
+      this.caption = this.texts[caption];
+      // The numbers keep the most room that they have needed, so that the page stays still.
+      this.numbers.style.minHeight = `${this.numbers.offsetHeight}px`;
+      const isOpen = this.numbers.querySelector("details")?.open ?? false;
+      this.numbers.innerHTML = this.texts[html];
+      for (const answer of this.numbers.querySelectorAll("details")) answer.open = isOpen;
+    }
+  }
+
+  function start(root) {
+    root.ready ??= Promise.resolve(root.querySelector("script")?.text ?? download(root.dataset))
+      .then(unpack)
+      .then((recording) => (root.player = new Player(root, recording)))
+      .catch(() => {
+        const reason = "The controls could not be loaded. Reload the page, in a current browser.";
+        root.append(make("p", { role: "alert" }, reason));
+      });
+    return root.ready;
+  }
+
+  const watcher = new IntersectionObserver(
+    (changes) => changes.forEach(({ isIntersecting, target }) => isIntersecting && start(target)),
+    { rootMargin: "400px" },
+  );
+  addEventListener("DOMContentLoaded", () => {
+    for (const root of document.querySelectorAll(".regbook-player")) watcher.observe(root);
+  });
+
+  return { start, make, drawn, arrive: (name, packed) => awaited.get(name)(packed) };
+})();

@@ -12,7 +12,7 @@ from regbook.text import plain_html
 
 GREEN, BLUE, AMBER, RED = "#1a9a6c", "#3b8ad9", "#c98500", "#e5484d"
 COLOURS = {"exact": GREEN, "seeded": GREEN, "slip": AMBER, "erratum": AMBER}
-QUIET = "opacity:.72"
+QUIET, GAP = "opacity:.72", " &emsp;"
 CELL = "padding:1px 0 1px 1.3em;border:0;text-align:right;white-space:nowrap"
 
 
@@ -43,23 +43,22 @@ def as_text(comparison: Comparison) -> str:
 
 
 def as_html(comparison: Comparison) -> str:
-    """Return the form for notebooks."""
+    """Return the form for notebooks. One that agrees is a line, with its digits folded away."""
     colour = COLOURS.get(comparison.result.kind, BLUE) if comparison.passed else RED
-    head = [
-        f'<b style="color:{colour}">{TICK if comparison.passed else CROSS}</b>',
-        f'<span style="{QUIET}">{_escaped(comparison.result.id)}</span>',
-        *(
-            f'<span style="{QUIET}">{source}</span>&nbsp;{_number(text, source)}'
-            for source, text in _scalar(comparison).items()
-        ),
-        _escaped(comparison.verdict),
+    mark = f'<b style="color:{colour}">{TICK if comparison.passed else CROSS}</b>&nbsp; '
+    name = f'<span style="{QUIET}">{_escaped(comparison.result.id)}</span>'
+    numbers = [
+        f'<span style="{QUIET}">{source}</span>&nbsp;{_number(text, source)}'
+        for source, text in _scalar(comparison).items()
     ]
-    aside, cause = _notes_html(comparison)
-    return with_rule(
-        f"<div>{head[0]}&nbsp; {' &emsp;'.join(head[1:])}{aside}</div>"
-        f"{_table_html(_table(comparison))}{cause}",
-        colour,
+    verdict, rest = (
+        _escaped(comparison.verdict),
+        _table_html(_table(comparison)) + _notes_html(comparison),
     )
+    if comparison.passed and comparison.result.kind not in ("slip", "erratum"):
+        line = f'<summary style="cursor:pointer">{mark}{name} &emsp;{verdict}</summary>'
+        return with_rule(f"<details>{line}{GAP.join(numbers)}{rest}</details>", colour)
+    return with_rule(f"<div>{mark}{GAP.join([name, *numbers, verdict])}</div>{rest}", colour)
 
 
 def with_rule(html: str, colour: str) -> str:
@@ -98,14 +97,9 @@ def _number(text: str, source: str) -> str:
     return f"<b>{text}</b>" if source == "ours" else text
 
 
-def _notes_html(comparison: Comparison) -> tuple[str, str]:
-    """Return a note folded into the headline, or else a cause or hint to go underneath."""
+def _notes_html(comparison: Comparison) -> str:
     label, notes = comparison.note_label, _escaped(_notes(comparison))
-    if label == "Note":
-        summary = f'<summary style="cursor:pointer;{QUIET}">note</summary>'
-        style = "display:inline-block;vertical-align:top"
-        return f' &ensp;<details style="{style}">{summary}{notes}</details>', ""
-    return "", f'<div style="max-width:70em"><i>{label}:</i> {notes}</div>' if label else ""
+    return f'<div style="max-width:70em"><i>{label}:</i> {notes}</div>' if label else ""
 
 
 def _table_html(table: list[TableRow]) -> str:

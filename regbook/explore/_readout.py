@@ -93,7 +93,7 @@ def as_html(values: Mapping[str, Any], note: str = "") -> str:
             summary = f'<summary style="cursor:pointer;opacity:.8">{escape(name)}</summary>'
             singles.append(f"<details>{summary}{_number(value)}</details>")
         else:
-            singles.append(_flow([_name(name), _number(value)], "gap:0 .5em"))
+            singles.append(_flow([_name(name), _number(value)], "gap:0 .5em;flex-wrap:nowrap"))
     beside = _flow(singles, "flex:1 1 20em;gap:0 1.5em;align-content:start")
     rows = [[*tables, beside], lists, [_name(note)] if note else []]
     parts = [_flow(row, "gap:.3em 2.5em") for row in rows if row]

@@ -69,10 +69,6 @@ for _ in progress(range(15), label="Waiting"):
 ]
 
 
-def command(page, name):
-    page.evaluate("(name) => void jupyterapp.commands.execute(name)", name)
-
-
 @pytest.mark.parametrize(
     "stop", ["session.kernel.restart()", "shutdown()", "session.kernel.requestExecute({code})"]
 )
@@ -81,9 +77,11 @@ def test_run_save_stop_and_reopen(page, folder, shown, until, stop):
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     write(v4.new_notebook(cells=list(map(v4.new_code_cell, SECOND_DAY)), metadata=kernel), path)
     opening = "async (path) => void await jupyterapp.commands.execute('docmanager:open', {path})"
+    page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext")
     page.evaluate(opening, path.name)
+    page.wait_for_function(f"jupyterapp.shell.currentWidget.title.label == '{path.name}'")
     run_all(page)
-    notebook = page.locator(".jp-NotebookPanel:visible")
+    notebook = page.locator(".jp-NotebookPanel", has_text="Waiting")
     explorer = shown(notebook.locator(".regbook-explorer"))
     explorer.handle.focus()
     explorer.press("ArrowRight")
@@ -98,9 +96,10 @@ def test_run_save_stop_and_reopen(page, folder, shown, until, stop):
     page.evaluate("jupyterapp.shell.currentWidget.context.save()")
     until(lambda: "image/png" in path.read_text(encoding="utf-8"))
     assert read(path, 4).cells[0].outputs == []
-    command(page, "application:close")
-    expect(page.locator(".jp-NotebookPanel:visible .regbook-stopped:visible")).to_have_count(0)
+    page.evaluate("jupyterapp.shell.currentWidget.dispose()")
+    expect(notebook).to_have_count(0)
     page.evaluate(opening, path.name)
     expect(notebook.locator(".jp-RenderedImage img")).to_be_visible()
     expect(notebook).to_contain_text(re.compile(r"k\s*6\s*training error.*Run this cell", re.S))
     expect(notebook).not_to_contain_text("Error displaying")
+    page.evaluate("jupyterapp.shell.currentWidget.dispose()")

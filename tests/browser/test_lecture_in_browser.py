@@ -140,7 +140,7 @@ def test_a_saved_explorer_shows_the_live_one_s_numbers_and_keeps_text_as_text(vi
         assert explorer.numbers.text_content() == expected and name in expected
         explorer.slider.tap(position={"x": 2, "y": 10})
         expect(explorer.numbers).not_to_have_text(expected)
-        assert page.locator("img").count() == 0 and page.locator(".pane:visible").count() == 2
+        assert page.locator("img").count() == 0
 
 
 OWN = [

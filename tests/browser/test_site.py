@@ -49,6 +49,8 @@ def test_the_front_page_opens_on_a_slider(visit, served):
     with visit(f"{served}/index.html", width=1280, height=800) as page:
         expect(page.get_by_role("slider")).to_be_in_viewport()
         expect(page.get_by_role("link", name="Start reading")).to_be_in_viewport()
+        page.set_viewport_size({"width": 390, "height": 800})
+        expect(page.locator(".pane:visible")).to_have_count(2)
 
 
 MOVES = """async (root) => {

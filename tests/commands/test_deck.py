@@ -9,7 +9,8 @@ code, prose = v4.new_code_cell, v4.new_markdown_cell
 MINE = """
 import regbook as rb
 def mine():
-    return rb.explore.Explorer(rb.explore.panels()[0], lambda n: {}, n=rb.explore.whole("n", 0, 2, 1))
+    n = rb.explore.whole("n", 0, 2, 1)
+    return rb.explore.Explorer(rb.explore.panels()[0], lambda n: {}, n=n)
 """
 
 

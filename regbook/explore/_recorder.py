@@ -5,7 +5,7 @@ import json
 from base64 import b64encode
 from collections.abc import Callable, Collection, Mapping
 from itertools import product
-from math import prod
+from math import isfinite, prod
 from numbers import Real
 from typing import Any
 from uuid import uuid4
@@ -94,7 +94,7 @@ def _described(name: str, control: Control, values: list) -> dict[str, Any]:
         "label": control.description,
         "menu": is_menu(control),
         "written": list(map(written, values)),
-        "numbers": [float(v) if isinstance(v, Real) and abs(v) < 1e308 else None for v in values],
+        "numbers": [float(v) if isinstance(v, Real) and isfinite(v) else None for v in values],
         "start": values.index(control.value),
     }
 

@@ -13,13 +13,12 @@ from regbook.models.base.fit import rows_note
 from regbook.models.neighbours.typical_rows import Density, measurements
 from regbook.plot._parallel import (
     STANDARD_UNITS,
-    by_rank,
     draw_axes,
     draw_lines,
     segments,
     standardised,
 )
-from regbook.plot._style import label_axes
+from regbook.plot._style import BLUE, label_axes
 from regbook.text import some_of
 
 __all__ = ["parallel_coordinates"]
@@ -37,7 +36,7 @@ def parallel_coordinates(
 ) -> Explorer:
     """Choose how many of the most or least typical rows to draw, and the k (Section 6.7.3.2).
 
-    The rows are those of `rb.typical_rows`, the darkest the most extreme, over a grey sample of
+    The rows are those of `rb.typical_rows`, the strongest the most extreme, over a grey sample of
     all the rows. It starts with `m` (10) lines, the least typical if negative. The slider for k
     starts at `k` (50) and ends at `max_k` (100), where there are rows enough.
     """
@@ -54,7 +53,7 @@ def parallel_coordinates(
     figure, ax = panels()
     sample = np.random.default_rng(0).permutation(by_value(columns))[:_BACKGROUND_LINES]
     draw_lines(ax, heights[sample], len(sample), color="0.7")
-    lines = draw_lines(ax, heights[:1], 1, linewidth=1.4, animated=True)
+    lines = draw_lines(ax, heights[:1], 1, linewidth=1.4, color=BLUE, animated=True)
     draw_axes(ax, columns.columns)
     pad = 0.04 * np.ptp(heights)
     ax.set_ylim(heights.min() - pad, heights.max() + pad)
@@ -63,7 +62,7 @@ def parallel_coordinates(
     def update(kind: str, m: int, k: int) -> Values:
         chosen = density.extremes(_KINDS[kind] * m, k)
         lines.set_segments(list(segments(heights[chosen[::-1]])))
-        lines.set_color(by_rank(m).tolist())
+        lines.set_alpha(np.linspace(1, 0.35, m)[::-1].tolist())
         return {"rows (most extreme first)": some_of(map(str, columns.index[chosen]), _MOST_LISTED)}
 
     return Explorer(

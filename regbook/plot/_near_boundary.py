@@ -27,8 +27,9 @@ def near_boundary(
     """Mark the rows whose fitted probability is near `level`: regtools' `pwplot` (Section 6.13).
 
     `fit` is any model of a two-class response on two numeric columns. `level` is by default the
-    overall rate. Rows within `band` of it (with None, all rows) are marked 1 if their probability
-    is at least `level`, and 0 if not. The curve is where the fit crosses `level`.
+    overall rate. Rows within `band` of it (with None, all rows) are triangles if their probability
+    is at least `level`, and circles if not. The curve is where the fit crosses `level`, and the
+    side above it is tinted.
 
     >>> ax = rb.plot.near_boundary(rb.knn("Diab ~ Gluc + BMI", rb.load("pima"), k=25))
     """
@@ -46,9 +47,9 @@ def near_boundary(
 
     ax = axes_or_new(ax)
     draw_points(ax, *points[~near].T, color="0.7", markersize=3)
-    for mark, colour, side, rows in [(0, BLUE, "<", gaps < 0), (1, RED, "≥", gaps >= 0)]:
-        look = {"marker": f"${mark}$", "color": colour, "markersize": 8, "alpha": 1}
-        look["markeredgewidth"] = 0.4
+    for mark, colour, side, rows in [("o", BLUE, "<", gaps < 0), ("^", RED, "≥", gaps >= 0)]:
+        look = {"marker": mark, "color": colour, "markersize": 5.5, "alpha": 1}
+        look |= {"markeredgewidth": 0.4, "markeredgecolor": "white"}
         label = literal(f"{mean_label(fit)} {side} {level:.3g}")
         draw_points(ax, *points[near & rows].T, **(look | {"label": label} | style))
     across, up = np.meshgrid(*np.linspace(points.min(axis=0), points.max(axis=0), 200).T)
@@ -58,6 +59,7 @@ def near_boundary(
     if surface.min() < level < surface.max():
         heights = surface.reshape(up.shape)
         ax.contour(across, up, heights, [level], colors="0.45", linewidths=0.8, zorder=1)
+        ax.contourf(across, up, heights, [level, surface.max()], colors=RED, alpha=0.1, zorder=0)
         ax.use_sticky_edges = False
     ax.legend(loc="lower right", bbox_to_anchor=(1, 0.98), ncols=2, borderaxespad=0)
     label_axes(ax, columns.columns[0], columns.columns[1])

@@ -91,7 +91,9 @@ def _empty_bars(ax: Axes, changes: pd.DataFrame) -> list[Line2D]:
     ax.set_yticks(range(count), map(literal, names), size=9)
     ax.set(xlim=(1.6 * min(low, -2), 1.6 * max(high, 2)), ylim=(count - 0.4, -0.6))
     ax.axvline(0, color="black", linewidth=0.8)
-    label_axes(ax, "change in AIC (left is better)", "")
+    ax.axvspan(-2, 2, color=GREY, alpha=0.12, linewidth=0, zorder=0)
+    scale = "even scale in the band, logarithmic outside"
+    label_axes(ax, f"change in AIC (left is better)\n{scale}", "")
     look = {"linewidth": min(120 / count, 9), "solid_capstyle": "butt"}
     return [
         ax.plot([], [], color=colour, label=label, animated=True, **look)[0]

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
+from matplotlib.figure import Figure
 
 from regbook.arguments import require_share
 from regbook.explore._canvas import panels, styled
@@ -31,8 +32,8 @@ def tree(
     """Slide cp, and watch a tree grow or be pruned (Section 10.4).
 
     The chart shows as many of the strongest splits as fit, with pruned branches faded. Beside it
-    is the whole tree's partition if the predictors are two numeric columns, and otherwise its
-    errors. These are as in `choose_cp`, which also takes the other options.
+    are the whole tree's errors, under its partition if the predictors are two numeric columns.
+    The errors are as in `choose_cp`, which also takes the other options.
     """
     slider: Any = logarithmic("cp", require_share("min_cp", min_cp), 1, 1)
     require_reachable("cp", slider, cp)
@@ -41,7 +42,7 @@ def tree(
     fit = choice.largest
     inner, critical = np.array(list(fit.critical_cp), int), np.array([*fit.critical_cp.values()])
 
-    figure, (left, right) = panels(2, height=4, width_ratios=[6, 5])
+    figure, left, above, right = _panels(with_partition=spans_plane(fit.design))
     charts = (FlowChart(fit, leaves) for leaves in range(_MOST_LEAVES, 1, -1))
     chart = next(chart for chart in charts if chart.inches <= _CHART_INCHES)
     chart.draw(left, chart.shown, details=False)
@@ -49,32 +50,43 @@ def tree(
     left.add_collection(veil, autolim=False)
     arrowheads = draw_arrowheads(left)
     arrowheads.set_animated(True)
-    move_right = (_partition if spans_plane(fit.design) else _errors)(right, choice)
+    mark_errors = _errors(right, choice)
+    partition = None if above is None else Partition(above, fit)
+    if partition:
+        partition.tiles.set_animated(True)
 
     def update(cp: float) -> Values:
         split = set(inner[survives(critical, cp)].tolist())
         leaves = [k for k in fit.structure if k not in split and (k == 1 or k // 2 in split)]
         veil.set_verts([chart.area_below(k) for k in leaves if k in chart.opened])
         chart.mark_further(arrowheads, split)
-        move_right(cp, leaves)
+        mark_errors(cp)
+        if partition:
+            partition.show(leaves)
         return {"leaves": len(leaves), **choice.errors_at(cp)}
 
     return Explorer(figure, update, note=dropped_note(fit.design), cp=slider)
 
 
-def _partition(ax: Axes, choice: ChoiceOfCp) -> Callable[[float, list[int]], None]:
-    partition = Partition(ax, choice.largest)
-    partition.tiles.set_animated(True)
-    return lambda _, leaves: partition.show(leaves)
+def _panels(*, with_partition: bool) -> tuple[Figure, Axes, Axes | None, Axes]:
+    """Return the figure, and the axes of the chart, of any partition and of the errors."""
+    if not with_partition:
+        figure, (chart, errors) = panels(2, height=4, width_ratios=[6, 5])
+        return figure, chart, None, errors
+    figure, axes = panels(2, rows=2, height=5.2, width_ratios=[6, 5], height_ratios=[3, 2])
+    axes[0, 0].set_subplotspec(axes[0, 0].get_gridspec()[:, 0])
+    axes[1, 0].remove()
+    return figure, axes[0, 0], axes[0, 1], axes[1, 1]
 
 
-def _errors(ax: Axes, choice: ChoiceOfCp) -> Callable[[float, list[int]], None]:
+def _errors(ax: Axes, choice: ChoiceOfCp) -> Callable[[float], None]:
     cps = np.geomspace(choice.largest.cp, 1, 300)
     training, held_out = np.array([list(choice.errors_at(cp).values()) for cp in cps]).T
     ax.semilogx(cps, training, "--", color=GREEN, label="training")
     ax.semilogx(cps, held_out, color=RED, label="cross-validated")
+    ax.xaxis.set_major_formatter("{x:g}")
     measure = "mean squared error" if choice.fit.classes is None else "share misclassified"
     label_axes(ax, "cp", measure)
     ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0)
     rule = ax.axvline(1, color=GREY, linewidth=1, animated=True)
-    return lambda cp, _: rule.set_xdata([cp, cp])
+    return lambda cp: rule.set_xdata([cp, cp])

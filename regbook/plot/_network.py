@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 
 from regbook.models.classification.network import NetworkFit
@@ -18,8 +19,8 @@ def network(fit: NetworkFit, *, ax: Axes | None = None, **style: Any) -> Axes:
     """Draw a network from left to right: neuralnet's `plot` (Figure 11.7).
 
     A positive weight is a solid blue line and a negative one dashed red, thicker as it grows. The
-    unit marked 1 supplies the biases. Layers with up to 24 weights have them written on. `style`
-    goes to that text.
+    unit marked 1 supplies the biases. In a layer with up to 24 weights, each unit lists its bias
+    and the weight of each input. `style` goes to that text.
 
     >>> network(rb.network("mpg ~ wt + hp", rb.load("mtcars"), 2)).axison
     False
@@ -40,35 +41,37 @@ def network(fit: NetworkFit, *, ax: Axes | None = None, **style: Any) -> Axes:
     for place, table in enumerate(fit.weights):
         starts = np.array([(place + 0.45, 1.06), *((place, y) for y in heights[place])])
         ends = np.array([(place + 1, y) for y in heights[place + 1]])
-        _draw_weights(ax, table.to_numpy(), starts, ends, style)
+        _draw_weights(ax, table.to_numpy(), starts, ends)
         _draw_unit(ax, starts[0, 0], starts[0, 1], "1")
-    for place, names in enumerate(layers):
-        for name, height in zip(names, heights[place], strict=True):
-            _draw_unit(ax, place, height, name)
+        for (name, weights), (x, y) in zip(table.items(), ends, strict=True):
+            if table.size <= _MOST_LABELS:
+                label = f"{name}\n{_weighted_sum(weights)}"
+                _draw_unit(ax, x, y, label, **{"fontsize": 9} | style)
+            else:
+                _draw_unit(ax, x, y, name)
+    for name, height in zip(layers[0], heights[0], strict=True):
+        _draw_unit(ax, 0, height, name)
     ax.set(xlim=(-0.15, len(layers) - 0.85), ylim=(0, 1.12))
     ax.set_axis_off()
     return ax
 
 
-def _draw_unit(ax: Axes, x: float, y: float, name: object) -> None:
+def _weighted_sum(weights: pd.Series) -> str:
+    """Write out what a unit adds up: its bias, and then a line for each input."""
+    sources = ["", *(f" {name}" for name in weights.index[1:])]
+    numbers = [f"{weight:+.3f}".replace("-", "−") for weight in weights]
+    return "\n".join(number + source for number, source in zip(numbers, sources, strict=True))
+
+
+def _draw_unit(ax: Axes, x: float, y: float, label: object, /, **style: Any) -> None:
     box = {"boxstyle": "round,pad=0.5,rounding_size=0.9", "facecolor": "white", "edgecolor": GREY}
-    ax.text(x, y, literal(name), ha="center", va="center", bbox=box)
+    text: Any = {"ha": "center", "va": "center", "multialignment": "left", "bbox": box}
+    ax.text(x, y, literal(label), **text | style)
 
 
-def _draw_weights(
-    ax: Axes, weights: np.ndarray, starts: np.ndarray, ends: np.ndarray, style: dict[str, Any]
-) -> None:
-    backing = {"facecolor": "white", "edgecolor": "none", "pad": 1.4}
-    text: Any = {"ha": "center", "va": "center", "fontsize": 8, "bbox": backing} | style
+def _draw_weights(ax: Axes, weights: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> None:
     largest = np.abs(weights).max()
     for (source, unit), weight in np.ndenumerate(weights):
-        start, end = starts[source], ends[unit]
         colour, dashes = (BLUE, "-") if weight >= 0 else (RED, "--")
         width = 0.5 + 2.5 * np.sqrt(abs(weight) / largest)
-        ax.plot(*np.c_[start, end], dashes, color=colour, linewidth=width, alpha=0.55)
-        if weights.size <= _MOST_LABELS:
-            # Labels stand near the source, where the lines have yet to cross.
-            along = min(1 / len(starts), 0.3) if source else 0.25
-            label = f"{weight:.3f}".replace("-", "−")
-            x, y = start + along * (end - start)
-            ax.text(x, y, label, **{"color": colour} | text)
+        ax.plot(*np.c_[starts[source], ends[unit]], dashes, color=colour, lw=width, alpha=0.55)

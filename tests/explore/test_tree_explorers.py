@@ -32,6 +32,14 @@ def test_tree_matches_the_model(sweep, formula, name):
     assert largest["leaves"] > fit.n_leaves > root["leaves"] == 1
 
 
+@pytest.mark.parametrize(("formula", "panels"), [("mpg ~ wt + hp", 4), ("mpg ~ wt", 2)])
+def test_tree_always_draws_its_errors(formula, panels):
+    axes = rb.explore.tree(formula, rb.load("mtcars"), cp=0.02)._canvas.figure.axes
+    (errors,) = (ax for ax in axes if ax.get_xlabel() == "cp")
+    assert len(axes) == panels  # A partition of means has a colour bar too.
+    assert list(errors.lines[-1].get_xdata()) == pytest.approx([0.02, 0.02])
+
+
 def test_tree_with_nothing_to_split():
     cars = rb.load("mtcars").head(12)
     assert rb.explore.tree("mpg ~ wt + hp", cars).values["leaves"] == 1

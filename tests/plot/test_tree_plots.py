@@ -61,9 +61,12 @@ def test_each_rectangle_is_one_leaf(ax, response):
 
 def test_network_shows_every_weight(ax):
     fit = rb.network("mpg ~ wt + hp", rb.load("mtcars"), 2)
-    labels = {text.replace("−", "-") for text in texts(rb.plot.network(fit, ax=ax))}
+    boxes = [text.replace("−", "-").splitlines() for text in texts(rb.plot.network(fit, ax=ax))]
     assert len(ax.lines) == 9
-    assert {f"{w:.3f}" for table in fit.weights for w in table.to_numpy().ravel()} <= labels
+    for table in fit.weights:
+        for unit, weights in table.items():
+            terms = [f"{weight:+.3f} {source}" for source, weight in weights.drop("bias").items()]
+            assert [unit, f"{weights['bias']:+.3f}", *terms] in boxes
 
 
 def test_names_are_not_read_as_mathematics(ax):

@@ -40,7 +40,8 @@ def forest(
     The forest is scikit-learn's, with `random_state=seed`. As in R's `randomForest`, each split
     tries √p predictors for classes and p/3 for numbers; factors enter as dummies. Out-of-bag error
     counts the rows that some tree has left out. For classes on two numeric columns the regions are
-    shown too, fainter where the vote is closer. Of more than `max_rows` rows a random sample is used.
+    shown too, fainter where the vote is closer. Of more than `max_rows` rows a random sample is
+    used.
     """
     require_whole("trees", trees, 1, require_whole("max_trees", max_trees, 2, 1000))
     require_whole("max_rows", max_rows, 10)

@@ -10,6 +10,8 @@ import numpy as np
 
 from regbook.explore._controls import Control, positions, require_reachable, written
 
+_SHORT = 12
+
 
 def thinned(
     controls: Mapping[str, Control], most: int, named: Collection[float]
@@ -17,14 +19,18 @@ def thinned(
     """Choose values for each control, with about `most` combinations in all.
 
     A menu keeps all its choices. A slider keeps its ends, its present value and any `named` number
-    within its reach. The slider with most values is always the next to lose some.
+    within its reach.
     """
     counts = {name: len(positions(control)) for name, control in controls.items()}
     sliders = [name for name, control in controls.items() if not is_menu(control)]
+    # A short slider, such as the steps of a search, is the last to lose any.
+    worth = {name: 3 if counts[name] <= _SHORT else 1 for name in sliders}
     while True:
         kept = {name: _spread(control, counts[name], named) for name, control in controls.items()}
-        longest = max(sliders, key=counts.__getitem__, default=None)
-        if prod(map(len, kept.values())) <= most or longest is None or counts[longest] <= 2:
+        longest = max(
+            (n for n in sliders if counts[n] > 2), key=lambda n: counts[n] / worth[n], default=None
+        )
+        if prod(map(len, kept.values())) <= most or longest is None:
             return kept
         counts[longest] = min(int(0.9 * counts[longest]), most)
 

@@ -175,7 +175,7 @@ def _test(chi_square: float, df: int, df_resid: float) -> tuple[float, ...]:
 
 def _table(found: dict[str, tuple[float, ...]], name: str, df_resid: float) -> pd.DataFrame:
     """The corner of the table names the test."""
-    statistic = "χ²" if np.isinf(df_resid) else f"F on df and {df_resid:,g}"
+    statistic = "test" if np.isinf(df_resid) else f"F test, {df_resid:,.0f} residual df"
     columns = pd.Index(["df", "statistic", "p-value"], name=f"{name} {statistic}".strip())
     lines = [[*line, *[np.nan] * (3 - len(line))] for line in found.values()]
     table = pd.DataFrame(lines, list(found), columns, float)

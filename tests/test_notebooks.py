@@ -1,5 +1,6 @@
 """The form of the committed notebooks. nbval runs them."""
 
+import ast
 import re
 from urllib.parse import unquote, urlsplit
 
@@ -73,3 +74,26 @@ def test_its_relative_links_resolve(path):
         assert target.exists(), link.geturl()
         assert target.is_relative_to(NOTEBOOKS), f"regbook lab does not copy {link.path}"
         assert not link.fragment or unquote(link.fragment) in anchors(target), link.geturl()
+
+
+PARTS = ("## In statsmodels and scikit-learn", "## Against the book")
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS)
+def test_a_chapter_is_a_lesson_then_the_libraries_then_the_book(chapter):
+    cells = read(notebook_of(chapter, NOTEBOOKS)).cells
+    libraries, book = ([part in cell.source for cell in cells].index(True) for part in PARTS)
+    lesson = [cell.source for cell in cells[:libraries] if cell.cell_type == "code"]
+    assert 4 * sum("rb.check(" in source for source in lesson) <= len(lesson)
+    direct = "\n".join(c.source for c in cells[libraries:book] if c.cell_type == "code")
+    assert direct and set(re.findall(r"\brb\.(\w+)", direct)) <= {"load"}
+
+
+@pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.stem)
+def test_each_picture_has_its_own_alt_text_and_each_glm_names_its_family(path):
+    cells = code_cells(read(path))
+    drawn = [c for c in cells if any("image/png" in o.get("data", {}) for o in c.outputs)]
+    assert len({cell.metadata["alt"] for cell in drawn}) == len(drawn)
+    for call in (node for cell in cells for node in ast.walk(ast.parse(cell.source))):
+        if isinstance(call, ast.Call) and ast.unparse(call.func) == "rb.glm":
+            assert "family" in [keyword.arg for keyword in call.keywords], ast.unparse(call)

@@ -14,7 +14,6 @@ from myst_parser.mdit_to_docutils.base import default_slugify
 from nbformat import NotebookNode
 
 from regbook.commands.screens import Screen
-from regbook.saving import MARK, WIDGET_VIEW
 
 STILL = "A still picture: this explorer was not recorded. To move it, run the notebook."
 RUN_ALL = re.compile(r"(?:(?<=\. )|(?<=\.\n)|^)[^.#]*?\bRun\s+All\b[^.]*\.\s?", re.MULTILINE)
@@ -116,8 +115,9 @@ def _notebook(path: Path, page: Path, source: Path, screens: list[Screen]) -> st
 
 def _is_explorer(output: NotebookNode) -> bool:
     data = output.get("data", {})
-    is_words = "regbook-readout" in data.get("text/html", "")
-    return is_words or WIDGET_VIEW in data or output.get("metadata", {}).get(MARK) == "explorer"
+    if "image/png" in data:  # A figure's text is only its size, between angle brackets.
+        return not data.get("text/plain", "<").startswith("<")
+    return "regbook-readout" in data.get("text/html", "")
 
 
 def _player(screen: Screen, source: Path, up: str) -> str:

@@ -3,7 +3,9 @@
 import os
 import weakref
 from collections.abc import Callable, Collection, Mapping
+from html import escape
 from io import BytesIO
+from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -27,9 +29,9 @@ PIXELS = (100, 4096)  # the least and greatest side of a picture
 
 RUN_IT = "Run this cell to move the controls."
 _NOTICE = (
-    f"<style>{asset('live.css')}</style>"
-    '<div class="regbook-stopped" role="status">The kernel has stopped, so these controls do '
-    "nothing. Run the notebook again to bring them back.</div>"
+    f'<style onload="{escape(asset("live.js"))}">{asset("live.css")}</style>'
+    '<div class="regbook-stopped" role="status">The kernel has stopped, or is busy, so the picture '
+    "does not follow the controls. If it has stopped, run the notebook again.</div>"
 )
 
 # For each notebook cell, its latest run and the explorers which that run made.
@@ -83,7 +85,7 @@ class Explorer:
         )
         self.widget = widgets.VBox([notice, bar, self._image, self._text])
         self.widget.add_class("regbook-explorer")
-        self._is_displayed = False
+        self._is_displayed, self._answers = False, count()
         self._show()
 
         # ipywidgets keeps every open widget alive, so the widgets must not keep the explorer alive.
@@ -191,16 +193,20 @@ class Explorer:
             self._show()
         except Exception as error:
             self._numbers = _failure(error)
-            self._text.value = _readout.as_alert(self._numbers)
+            self._answer(_readout.as_alert(self._numbers))
             return error
         return None
 
     def _show(self) -> None:
         self._image.value = self._png = self._canvas.png()
         self._image.width = str(round(self._canvas.figure.bbox.width))
-        self._text.value = _readout.as_html(self._numbers, self._note)
+        self._answer(_readout.as_html(self._numbers, self._note))
         if self._is_displayed:
             self._rest.then(self._settle)
+
+    def _answer(self, html: str) -> None:
+        """Number each answer, so that page/live.js sees even one that repeats the last."""
+        self._text.value = f'{html}<i class="regbook-answer" data-n="{next(self._answers)}"></i>'
 
     def _settle(self) -> None:
         """Once the hand rests, draw for a dense screen, and keep the picture for the next save."""

@@ -94,7 +94,7 @@ window.regbook = (() => {
     pane(box) {
       const widest = Math.max(...this.panes.map((other) => other[2]));
       const pane = drawn("svg", { viewBox: box.join(" "), class: "pane" });
-      pane.style.width = `${(100 * box[2]) / widest}%`;
+      pane.style.width = `min(${(100 * box[2]) / widest}%, ${(32 * box[2]) / box[3]}vh)`;
       pane.append(drawn("use", { href: `#${this.scene.id}` }));
       return pane;
     }

@@ -24,6 +24,7 @@
     const found = meant(places).map((name) => places[name]);
     if (found.length === 1) return location.replace(found[0][0]);
     const items = found.map(([href, title]) => make("li", {}, make("a", { href }, title)));
+    document.querySelector("#search-results").hidden = found.length > 0;
     if (found.length) document.querySelector("article").prepend(make("ul", { className: "places" }, ...items));
   };
 

@@ -89,9 +89,12 @@ def test_run_save_stop_and_reopen(page, folder, shown, until, stop):
     expect(notice).to_be_hidden()
     code = "import os; os._exit(1)"
     page.evaluate(f"(code) => void jupyterapp.shell.currentWidget.sessionContext.{stop}", code)
-    expect(notice).to_be_visible()
     if "code" in stop:
         page.locator(".jp-Dialog .jp-mod-accept").click()
+    if "shutdown" in stop:
+        page.wait_for_function("!jupyterapp.shell.currentWidget.sessionContext.session")
+        explorer.handle.press("ArrowRight")
+    expect(notice).to_be_visible()
 
     page.evaluate("jupyterapp.shell.currentWidget.context.save()")
     until(lambda: "image/png" in path.read_text(encoding="utf-8"))

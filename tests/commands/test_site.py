@@ -14,7 +14,6 @@ from PIL import Image
 
 from regbook.commands.site import build_site
 from regbook.paths import NOTEBOOKS, SHIPPED
-from regbook.saving import MARK
 
 AWKWARD = '</pre><script>alert(1)</script> ``` $x$ {a}: "b" #c'
 
@@ -44,7 +43,6 @@ def project(tmp_path_factory):
     Image.new("RGB", (3, 2)).save(png, "png")
     still = {"image/png": b64encode(png.getvalue()).decode(), "text/plain": f"k = 3\n{AWKWARD}"}
     outputs = [v4.new_output("stream", text=AWKWARD), v4.new_output("display_data", still)]
-    outputs[1].metadata[MARK] = "explorer"
     code = v4.new_code_cell(f"'''\n```\n{AWKWARD}'''", outputs=outputs)
     write(root / "notebooks/01.ipynb", "# Chapter\n\n## 1.2 Größe", code)
     links = "[back](../01.ipynb#1.2-Größe) and [the *answers*](../solutions/01.ipynb)"

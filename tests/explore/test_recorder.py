@@ -29,7 +29,7 @@ def test_every_recorded_position_has_the_live_numbers_and_recording_changes_noth
     for (method, k), frame in zip(product(methods, ks), recording["frames"], strict=True):
         explorer.set(method=method, k=int(k))
         html, text = (recording["texts"][number] for number in frame[:2])
-        assert (html, text) == (explorer.widget.children[-1].value, repr(explorer))
+        assert explorer.widget.children[-1].value.startswith(html) and text == repr(explorer)
 
 
 @given(st.integers(1, 300), st.floats(0.011, 0.99), st.integers(200, 3000))

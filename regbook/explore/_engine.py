@@ -83,7 +83,7 @@ class Explorer:
         bar = widgets.HBox(
             list(controls.values()), layout={"flex_flow": "row wrap", "grid_gap": "0 2em"}
         )
-        self.widget = widgets.VBox([notice, bar, self._image, self._text])
+        self.widget = widgets.VBox([bar, notice, self._image, self._text])
         self.widget.add_class("regbook-explorer")
         self._is_displayed, self._answers = False, count()
         self._show()

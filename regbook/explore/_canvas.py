@@ -8,6 +8,7 @@ from io import BytesIO
 from typing import Any, ParamSpec, TypeVar
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -141,6 +142,19 @@ class Canvas:
                 self.figure.savefig(file, bbox_inches="tight", **options)
             finally:
                 note.remove()
+
+    def with_caption(self, png: bytes, caption: str) -> Image.Image:
+        """Put a caption below a picture from `png`. It is much quicker than `export`."""
+        picture = Image.open(BytesIO(png))
+        strip = Figure((12, 0.17 * len(caption.splitlines()) + 0.1), facecolor="white")
+        strip.set_dpi(picture.width / self.figure.get_figwidth())
+        text = strip.text(0.005, 0.5, literal(caption), va="center", size=9.5, color=GREY)
+        (agg := FigureCanvasAgg(strip)).draw()
+        width = max(picture.width, min(int(text.get_window_extent().x1) + 8, int(strip.bbox.width)))
+        both = Image.new("RGB", (width, picture.height + int(strip.bbox.height)), "white")
+        both.paste(picture)
+        both.paste(Image.fromarray(np.asarray(agg.buffer_rgba())), (0, picture.height))
+        return both
 
     @property
     def is_photograph(self) -> bool:

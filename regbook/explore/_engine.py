@@ -12,7 +12,6 @@ from typing import Any, BinaryIO
 import ipywidgets as widgets
 from IPython import get_ipython
 from matplotlib.figure import Figure
-from PIL import Image
 
 from regbook.arguments import require_choice, require_whole
 from regbook.explore import _readout
@@ -226,13 +225,13 @@ class Explorer:
         """Offer the live widget, and a still picture for a page with no kernel."""
         self._require_open()
         self._is_displayed, still = True, BytesIO()
-        self._image.value = self._canvas.png(scale=2)
+        self._image.value = sharp = self._canvas.png(scale=2)
         shown = {n: value for n, value in self._numbers.items() if not _readout.is_answer(n)}
-        caption = f"{self._caption(shown)}\n{RUN_IT}"
-        self._canvas.export(still, caption, format="png", dpi=2 * self._canvas.figure.dpi)
+        captioned = self._canvas.with_caption(sharp, f"{self._caption(shown)}\n{RUN_IT}")
+        captioned.save(still, "png", compress_level=2)
         view = {"version_major": 2, "version_minor": 0, "model_id": self.widget.model_id}
         data = {WIDGET_VIEW: view, "image/png": still.getvalue(), "text/plain": repr(self)}
-        return data, {MARK: "explorer", "image/png": {"width": Image.open(still).width // 2}}
+        return data, {MARK: "explorer", "image/png": {"width": captioned.width // 2}}
 
 
 def _failure(error: Exception) -> Values:

@@ -9,7 +9,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from regbook.datastore import cache
-from regbook.datastore.search import MissingDataError
+from regbook.datastore.missing import MissingDataError
+from regbook.datastore.needs import SOME_SKIPPED
 
 ROOT = Path(__file__).resolve().parent
 MIRROR = ROOT.parent / "shared" / "data" / "mirror"
@@ -39,8 +40,10 @@ def pytest_configure(config):
     os.environ["REGBOOK_CACHE"] = scratch.name
 
 
-def is_missing_data(error):
-    """Recognise the error here, or in the traceback that nbval brings from a kernel."""
+def is_missing_data(error, item):
+    """Recognise the error here, or in the traceback or output that nbval brings from a kernel."""
+    if any(SOME_SKIPPED in o.get("text", "") for o in getattr(item, "test_outputs", None) or ()):
+        return True
     in_kernel = getattr(error, "inner_traceback", None) or ""
     return isinstance(error, MissingDataError) or "MissingDataError: " in in_kernel
 
@@ -49,7 +52,11 @@ def is_missing_data(error):
 def pytest_runtest_makereport(item, call):
     """Report a want of data as a skip, except under CI=true."""
     report = yield
-    if call.excinfo and is_missing_data(call.excinfo.value) and os.environ.get("CI") != "true":
+    if (
+        call.excinfo
+        and is_missing_data(call.excinfo.value, item)
+        and os.environ.get("CI") != "true"
+    ):
         report.outcome = "skipped"
         report.longrepr = (str(item.path), 1, f"Skipped: {NO_DATA}")
         if item.path.suffix == ".ipynb":

@@ -11,7 +11,15 @@ from sklearn.linear_model import Ridge
 import regbook as rb
 
 # These take no table, or one of fixed size.
-UNSIZED = {"check", "check_answer", "datasets", "joint_multiplier", "load", "plot.use_style"}
+UNSIZED = {
+    "check",
+    "check_answer",
+    "datasets",
+    "joint_multiplier",
+    "load",
+    "plot.use_style",
+    "require",
+}
 UNSIZED |= {f"explore.{n}" for n in ("panels", "whole", "real", "logarithmic", "stepped", "choice")}
 
 

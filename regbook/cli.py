@@ -73,6 +73,19 @@ def _lab(arguments: Namespace) -> int:
     return lab(arguments.folder, arguments.solutions, arguments.for_jupyter)
 
 
+def _declare_fresh(command: ArgumentParser) -> None:
+    command.add_argument("chapter", metavar="CHAPTER", help="1 to 12, start, or a")
+    command.add_argument(
+        "folder", nargs="?", type=Path, metavar="DIR", help="default: the folder of your notebooks"
+    )
+
+
+def _fresh(arguments: Namespace) -> int:
+    from regbook.commands.fresh import fresh
+
+    return fresh(arguments.chapter, arguments.folder)
+
+
 def _declare_fetch(command: ArgumentParser) -> None:
     command.add_argument(
         "--from",
@@ -81,12 +94,13 @@ def _declare_fetch(command: ArgumentParser) -> None:
         metavar="DIR",
         help="take the source files from this folder, with no network",
     )
+    command.add_argument("--quiet", action="store_true", help="print only what went wrong")
 
 
 def _fetch(arguments: Namespace) -> int:
     from regbook.commands.fetch import fetch
 
-    return fetch(arguments.source)
+    return fetch(arguments.source, arguments.quiet)
 
 
 def _declare_verify(command: ArgumentParser) -> None:
@@ -170,6 +184,7 @@ def _site(arguments: Namespace) -> int:
 
 COMMANDS = {
     "lab": ("Copy the notebooks to a folder and open them in JupyterLab.", _declare_lab, _lab),
+    "fresh": ("Put a clean copy of a chapter beside your own.", _declare_fresh, _fresh),
     "fetch": ("Download every data set now, ahead of a class.", _declare_fetch, _fetch),
     "verify": (
         "Run the notebooks afresh and score them against the book.",

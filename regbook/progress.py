@@ -2,10 +2,18 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from threading import Event, Thread
 from typing import Any
 
 from tqdm import tqdm
+
+
+def in_notebook() -> bool:
+    """Say whether this is a notebook's kernel."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return hasattr(shell, "kernel")
 
 
 def progress(steps: Iterable[Any] | None = None, *, label: str, **options: Any) -> tqdm:
@@ -13,11 +21,29 @@ def progress(steps: Iterable[Any] | None = None, *, label: str, **options: Any) 
 
     `TQDM_DISABLE=1` in the environment turns it off, which keeps stored outputs repeatable.
     """
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if hasattr(shell, "kernel"):
+    if in_notebook():
         options = {"file": _Line(), "position": 0, "ncols": 80, "ascii": False} | options
     off = bool(os.environ.get("TQDM_DISABLE"))
     return tqdm(steps, desc=label, delay=1, leave=False, disable=off, **options)
+
+
+@contextmanager
+def clock(label: str) -> Iterator[None]:
+    """Show the time passing during work that cannot report its own progress."""
+    done = Event()
+
+    def tick() -> None:
+        with progress(label=label, bar_format="{desc} {elapsed}") as bar:
+            while not done.wait(0.25):
+                bar.update()
+
+    ticker = Thread(target=tick)
+    ticker.start()
+    try:
+        yield
+    finally:
+        done.set()
+        ticker.join()
 
 
 class _Line:

@@ -52,7 +52,7 @@ def test_lab_passes_other_options_on(arguments_of, line, folder, solutions, for_
 
 @pytest.mark.parametrize(("line", "source"), [("fetch", None), ("fetch --from usb", Path("usb"))])
 def test_fetch_takes_a_folder(arguments_of, line, source):
-    assert arguments_of("regbook.commands.fetch.fetch", line) == (source,)
+    assert arguments_of("regbook.commands.fetch.fetch", line) == (source, False)
 
 
 def test_site_says_what_to_open(monkeypatch, capsys):

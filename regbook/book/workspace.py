@@ -15,10 +15,7 @@ def refresh(folder: Path, shipped: Path, solutions: bool = False) -> list[str]:
 
     A changed file stays as it is. A newer version of it is put beside it, once.
     """
-    if folder.resolve().is_relative_to(shipped.resolve()):
-        raise ValueError(f"{shipped} holds regbook's originals. Name another folder to work in.")
-    if folder.exists() and not folder.is_dir():
-        raise ValueError(f"{folder} is a file. Name a folder to work in.")
+    _require_workable(folder, shipped)
     try:
         return _refresh(folder, shipped, solutions)
     except OSError as error:
@@ -28,6 +25,23 @@ def refresh(folder: Path, shipped: Path, solutions: bool = False) -> list[str]:
             f"Your notebooks cannot be saved in {folder}: {error.strerror}. Name a folder that you "
             f'can write to, as in: regbook lab "{Path.home() / "regbook-notebooks"}"'
         ) from None
+
+
+def copy_afresh(original: Path, folder: Path) -> Path:
+    """Copy a shipped notebook to `folder`, under a name that holds nothing to lose."""
+    _require_workable(folder, original.parent)
+    copy, content = folder / original.name, original.read_bytes()
+    if copy.exists() and copy.read_bytes() != content:
+        copy = _place_beside(copy, content)
+    _write_whole(copy, content)
+    return copy
+
+
+def _require_workable(folder: Path, shipped: Path) -> None:
+    if folder.resolve().is_relative_to(shipped.resolve()):
+        raise ValueError(f"{shipped} holds regbook's originals. Name another folder to work in.")
+    if folder.exists() and not folder.is_dir():
+        raise ValueError(f"{folder} is a file. Name a folder to work in.")
 
 
 def _refresh(folder: Path, shipped: Path, solutions: bool) -> list[str]:

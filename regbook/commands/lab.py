@@ -1,6 +1,9 @@
 """`regbook lab`: open a working copy of the notebooks in JupyterLab."""
 
 import os
+import subprocess
+import sys
+import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,12 +17,21 @@ START_PAGE = "00-start-here.ipynb"
 
 
 def lab(folder: Path, solutions: bool, jupyter_arguments: Sequence[str]) -> int:
-    """Bring the folder up to date, then serve it until the reader stops JupyterLab."""
+    """Bring the folder up to date, then serve it until it is stopped. Get the data meanwhile."""
     folder = folder.expanduser().resolve()
     news = refresh(folder, NOTEBOOKS, solutions)
     print(f"Your notebooks are in {folder}", *news, sep="\n", flush=True)
     # Prefer this environment's kernel, which has regbook, to one that the user has installed.
     os.environ.update(absolute_path_settings(), JUPYTER_PREFER_ENV_PATH="1")
+    # So that `regbook` is a command in JupyterLab's terminals, and `!regbook` in its cells.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     start = [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url=/lab/tree/{START_PAGE}"]
-    LabApp.launch_instance([*start, *jupyter_arguments])
+    # A process, since parsing in a thread would slow the server.
+    fetch = [sys.executable, "-m", "regbook", "fetch", "--quiet"]
+    no_bars = os.environ | {"TQDM_DISABLE": "1"}
+    with subprocess.Popen(fetch, cwd=folder, env=no_bars, stdin=subprocess.DEVNULL) as fetching:
+        try:
+            LabApp.launch_instance([*start, *jupyter_arguments])
+        finally:
+            fetching.terminate()
     return 0

@@ -17,6 +17,7 @@ from regbook.commands.screens import Screen
 from regbook.saving import MARK, WIDGET_VIEW
 
 STILL = "A still picture: this explorer was not recorded. To move it, run the notebook."
+NEEDS = re.compile(r"\A%%needs .*\n")
 RUN_ALL = re.compile(r"(?:(?<=\. )|(?<=\.\n)|^)[^.#]*?\bRun\s+All\b[^.]*\.\s?", re.MULTILINE)
 LOCAL_LINK = re.compile(r"(?<=\]\()(?P<path>[\w./-]*)(?:#(?P<heading>[^\s()]+))?(?=\))")
 TERMINAL_COLOURS = re.compile(r"\x1b\[[\d;]*m")
@@ -103,7 +104,7 @@ def _notebook(path: Path, page: Path, source: Path, screens: list[Screen]) -> st
         if cell.cell_type == "markdown":
             parts.append(RUN_ALL.sub("", cell.source))
         elif cell.cell_type == "code":
-            parts.append(_fenced("python", cell.source))
+            parts.append(_fenced("python", NEEDS.sub("", cell.source)))
             recorded = [s for s in screens if s.place == place and s.recording]
             outputs = [o for o in cell.outputs if not (recorded and _is_explorer(o))]
             parts += [_output(o, cell.metadata.get("alt", ""), page.parent) for o in outputs]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cache
 from typing import Any
+from urllib.parse import urlsplit
 
 import pandas as pd
 
@@ -19,6 +20,11 @@ class Source:
 
     url: str
     member: str | None = None
+
+    @property
+    def host(self) -> str:
+        """The server's name, as messages give it."""
+        return urlsplit(self.url).netloc
 
     @property
     def file(self) -> str:

@@ -1,63 +1,70 @@
-"""Download one address with pooch, and put any failure into a few words."""
+"""Download one address, with patience for a busy server, and put any failure into a few words."""
 
-from contextlib import closing
 from pathlib import Path
 
-import pooch
 import requests
-from tqdm import tqdm
+from requests.adapters import HTTPAdapter
+from urllib3.util import Retry
 
 from regbook.datastore.catalogue import Source
 from regbook.datastore.integrity import MAX_BYTES, SourceError
-from regbook.progress import progress
+from regbook.progress import clock, progress
 
 # Seconds to wait for a connection, and then for each further piece of the file.
-TIMEOUT = (3, 6)
+TIMEOUT = (3, 20)
+# No second try at connecting, so that a machine with no network is told at once.
+RETRY = Retry(
+    connect=0,
+    other=0,
+    read=1,
+    status=5,
+    status_forcelist=(429, 500, 502, 503, 504),
+    backoff_factor=0.5,
+    backoff_jitter=1,
+    retry_after_max=30,
+    raise_on_status=False,
+)
 
 
-class _Meter:
-    """What pooch reports to: it draws the progress bar, and stops an endless download.
-
-    pooch sets `total` when the server answers, and a notebook's bar needs its total at birth.
-    """
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.total = 0
-        self.bar: tqdm | None = None
-
-    def update(self, _: int) -> None:
-        # pooch passes the size that it asked for, which may be far more than arrived.
-        received = self.path.stat().st_size
-        if received > MAX_BYTES:
-            raise SourceError("far too large")
-        if self.bar is None:
-            label = f"Downloading {self.path.name}"
-            self.bar = progress(label=label, total=self.total, unit="B", unit_scale=True)
-        self.bar.update(received - self.bar.n)
-
-    def reset(self) -> None:
-        """pooch calls this to correct its own count, which is not used here."""
-
-    def close(self) -> None:
-        if self.bar is not None:
-            self.bar.close()
+class HostError(SourceError):
+    """A failure that the host's other files would meet too."""
 
 
 def download(source: Source, path: Path) -> None:
     """Save what `source` serves at `path`, unverified; raise SourceError if that fails."""
-    with closing(_Meter(path)) as meter:
-        downloader = pooch.HTTPDownloader(progressbar=meter, chunk_size=2**14, timeout=TIMEOUT)
-        try:
-            downloader(source.url, path, None)
-        except requests.HTTPError as error:
-            assert error.response is not None
-            raise SourceError(f"HTTP {error.response.status_code}") from error
-        except requests.exceptions.SSLError as error:
-            raise SourceError("no secure connection") from error
-        except requests.exceptions.ChunkedEncodingError as error:
-            raise SourceError("the connection was cut") from error
-        except requests.RequestException as error:
-            raise SourceError("no answer") from error
-        except OSError as error:
-            raise SourceError(f"cannot save it: {error.strerror}") from error
+    try:
+        with requests.Session() as session:
+            for scheme in ("http://", "https://"):
+                session.mount(scheme, HTTPAdapter(max_retries=RETRY))
+            with clock(f"Waiting for {source.host}"):
+                response = session.get(source.url, stream=True, timeout=TIMEOUT)
+            with response:
+                _save(response, path)
+    except requests.exceptions.SSLError as error:
+        raise HostError(_insecure(error)) from error
+    except requests.exceptions.ChunkedEncodingError as error:
+        raise SourceError("the connection was cut") from error
+    except requests.RequestException as error:
+        raise HostError("no answer") from error
+    except OSError as error:
+        raise SourceError(f"cannot save it: {error.strerror}") from error
+
+
+def _save(response: requests.Response, path: Path) -> None:
+    if response.status_code in (429, 503):
+        raise HostError(f"HTTP {response.status_code}, too busy")
+    if not response.ok:
+        raise SourceError(f"HTTP {response.status_code}")
+    length = response.headers.get("Content-Length", "")
+    size = {"total": int(length) if length.isdecimal() else None, "unit": "B", "unit_scale": True}
+    with path.open("wb") as file, progress(label=f"Downloading {path.name}", **size) as bar:
+        for piece in response.iter_content(2**14):
+            bar.update(file.write(piece))
+            if file.tell() > MAX_BYTES:
+                raise SourceError("far too large")
+
+
+def _insecure(error: requests.exceptions.SSLError) -> str:
+    if "certificate has expired" in str(error):
+        return "the site's security certificate has expired"
+    return "no secure connection"

@@ -21,7 +21,7 @@ def load(name: str) -> pd.DataFrame:
     `movielens_movies`, `table.attrs["labels"]` maps each code to its meaning.
 
     A data set that is not shipped is downloaded once, verified and cached. Without a network,
-    set REGBOOK_DATA to a folder of the source files, or run `regbook fetch --from DIR`.
+    put its source file beside the notebook, or in the folder that REGBOOK_DATA names.
 
     >>> load("pima").shape
     (768, 9)
@@ -30,7 +30,7 @@ def load(name: str) -> pd.DataFrame:
     if dataset.shipped:
         table = parse(dataset, (DATA / "bundle" / dataset.file).read_bytes())
     else:
-        table = _cached_or_found(dataset)
+        table = cached_or_found(dataset)
     for column, levels in dataset.levels.items():
         table[column] = pd.Categorical(table[column], categories=levels)
     if dataset.labelled:
@@ -38,10 +38,11 @@ def load(name: str) -> pd.DataFrame:
     return table
 
 
-def _cached_or_found(dataset: Dataset) -> pd.DataFrame:
+def cached_or_found(dataset: Dataset, failed_hosts: dict[str, str] | None = None) -> pd.DataFrame:
+    """Return a data set that is not shipped, and keep it for next time."""
     if (table := cache.read(dataset)) is not None:
         return table
-    found = search(dataset)
+    found = search(dataset, failed_hosts=failed_hosts)
     try:
         cache.store(dataset, found.table, found.file, found.content)
     except OSError as error:

@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import time
+from threading import Timer
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
@@ -59,3 +60,24 @@ def test_it_serves_the_copies_from_the_start_page_behind_a_token(address, tmp_pa
     assert served >= copies == {path.name for path in NOTEBOOKS.glob("*.ipynb")}
     with pytest.raises(HTTPError, match="403"):
         fetch(f"{host}/api/contents", timeout=60)
+
+
+def test_it_says_what_data_it_could_not_get_and_goes_on_serving(tmp_path):
+    names = ("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "REGBOOK_CACHE", "REGBOOK_DATA")
+    command = [sys.executable, "-m", "regbook", "lab", "--no-browser", "--allow-root"]
+    command += ["--port", str(free_port())]
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        offline = {"https_proxy": f"http://127.0.0.1:{deaf.getsockname()[1]}", "no_proxy": "x"}
+        environment = os.environ | offline | {name: str(tmp_path / name) for name in names}
+        with subprocess.Popen(
+            command, cwd=tmp_path, env=environment, stdout=subprocess.PIPE, encoding="utf-8"
+        ) as server:
+            watchdog = Timer(300, server.terminate)
+            watchdog.start()
+            try:
+                assert any("'baseball'" in line and "no answer" in line for line in server.stdout)
+                assert server.poll() is None
+            finally:
+                watchdog.cancel()
+                server.terminate()

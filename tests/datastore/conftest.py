@@ -10,6 +10,7 @@ from threading import Event, Thread
 import pandas as pd
 import pytest
 
+from regbook.datastore import download
 from regbook.datastore.catalogue import Dataset, Source, catalogue
 from regbook.datastore.integrity import fingerprint
 
@@ -38,6 +39,7 @@ class Handler(BaseHTTPRequestHandler):
 class Site(ThreadingHTTPServer):
     """Serves `replies`: by path, bytes or a function of the handler. Records what is `asked`."""
 
+    request_queue_size = 64
     csv = b"x,label\n1.5,a\n,b\n-3,a\n"
 
     def __init__(self):
@@ -86,6 +88,7 @@ def site(tmp_path, monkeypatch):
     monkeypatch.delenv("REGBOOK_DATA", raising=False)
     (tmp_path / "scratch").mkdir()
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "scratch"))
+    monkeypatch.setattr(download, "RETRY", download.RETRY.new(backoff_max=0))
     catalogue().clear()
     with Site() as server:
         Thread(target=server.serve_forever, args=[0.005], daemon=True).start()

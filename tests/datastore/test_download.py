@@ -87,7 +87,7 @@ def test_a_fault_passes_on_to_the_next_source(site, fault, files_left):
     site.replies["toy.csv"] = site.csv
     site.offer("bad/toy.csv", "toy.csv")
     assert_frame_equal(rb.load("toy"), site.table)
-    assert site.asked == ["bad/toy.csv", "toy.csv"]
+    assert list(dict.fromkeys(site.asked)) == ["bad/toy.csv", "toy.csv"]
     assert files_left() == KEPT
 
 
@@ -117,11 +117,12 @@ def test_an_endless_download_is_stopped(site, monkeypatch, files_left):
 
 
 def test_a_disk_that_fills_during_the_download_is_named(site, monkeypatch, files_left):
-    def fill(self, url, path, pooch):
-        path.write_bytes(site.csv[:5])
+    def fill(*_):
+        yield site.csv[:5]
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("pooch.HTTPDownloader.__call__", fill)
+    monkeypatch.setattr("requests.Response.iter_content", fill)
+    site.replies["toy.csv"] = site.csv
     site.offer("toy.csv")
     with pytest.raises(MissingDataError, match="cannot save it: No space left"):
         rb.load("toy")

@@ -52,7 +52,7 @@ def test_a_slow_parse_moves_the_bar(site, stick, monkeypatch):
     moved = Event()
     bar = MagicMock()
     bar.__enter__.return_value.update = moved.set
-    monkeypatch.setattr(search, "progress", lambda **_: bar)
+    monkeypatch.setattr("regbook.progress.progress", lambda **_: bar)
     monkeypatch.setattr(search, "verified_table", lambda *_: moved.wait(30))
     search.search(site.offer("toy.csv"), only_in=stick)
     assert moved.is_set()

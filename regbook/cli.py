@@ -74,7 +74,7 @@ def _lab(arguments: Namespace) -> int:
 
 
 def _declare_fresh(command: ArgumentParser) -> None:
-    command.add_argument("chapter", metavar="CHAPTER", help="1 to 12, start, or a")
+    command.add_argument("chapter", metavar="CHAPTER", help="1 to 13, start, or a")
     command.add_argument(
         "folder", nargs="?", type=Path, metavar="DIR", help="default: the folder of your notebooks"
     )

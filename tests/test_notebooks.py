@@ -1,14 +1,17 @@
 """The form of the committed notebooks. nbval runs them."""
 
 import re
+import socket
 from urllib.parse import unquote, urlsplit
 
 import nbformat
 import pytest
 
 from regbook.book.key import CHAPTERS, notebook_of, results_of
-from regbook.book.running import code_cells, outputs_of
+from regbook.book.running import code_cells, execute, outputs_of, read_cleared
 from regbook.book.stored_checks import judge
+from regbook.datastore.catalogue import catalogue
+from regbook.datastore.search import search
 from regbook.paths import NOTEBOOKS
 
 PATHS = sorted(p for p in NOTEBOOKS.rglob("*.ipynb") if ".ipynb_checkpoints" not in p.parts)
@@ -61,6 +64,36 @@ def test_it_stores_no_error_warning_or_cross(path):
 def test_a_chapter_stores_a_passing_check_for_each_result(chapter):
     passed = judge(read(notebook_of(chapter, NOTEBOOKS))).passed
     assert [id for id in results_of(chapter) if id not in passed] == []
+
+
+@pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.name)
+def test_a_chapter_opens_with_how_to_run_it_and_all_that_it_downloads(path):
+    notebook = read(path)
+    assert re.search(r"Run\s+All", notebook.cells[0].source)
+    code = "\n".join(cell.source for cell in code_cells(notebook))
+    opening = code.partition("rb.load(")[0].partition("rb.require(")[2].partition(")")[0]
+    loaded = re.findall(r'rb\.load\("(\w+)"\)', code)
+    downloaded = {name for name in loaded if not catalogue()[name].shipped}
+    assert set(re.findall(r'"(\w+)"', opening)) == downloaded
+
+
+@pytest.mark.parametrize("chapter", ["ch03", "ch07"])
+def test_a_chapter_runs_to_its_end_without_movielens(chapter, tmp_path, monkeypatch):
+    run = read_cleared(notebook_of(chapter, NOTEBOOKS))
+    for name in ("baseball", "census"):
+        found = search(catalogue()[name])
+        (tmp_path / found.file).write_bytes(found.content)
+    monkeypatch.setenv("REGBOOK_DATA", str(tmp_path))
+    monkeypatch.setenv("REGBOOK_CACHE", str(tmp_path / "cache"))
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("https_proxy", f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        execute([run])
+    assert run.failure is None
+    assert any(o.get("text", "").startswith("Skipped") for o in outputs_of(run.notebook))
+    verdict = judge(run.notebook)
+    assert verdict.passed and not verdict.failed
 
 
 @every_notebook

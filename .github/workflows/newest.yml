@@ -14,11 +14,23 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.x"
           check-latest: true
+      - uses: ./.github/actions/data
       - run: .ci/run
         env:
           CONSTRAINTS: /dev/null
+
+  addresses:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - run: python -m pip install -c constraints.txt .
+      - run: python scripts/check_addresses.py

@@ -3,16 +3,18 @@
 from pathlib import Path
 
 from regbook.book.workspace import RECORD, copy_afresh
-from regbook.commands.lecture import find_notebook
 from regbook.paths import NOTEBOOKS
+
+_PREFIXES = {"start": "00", "a": "appendix"}
 
 
 def fresh(chapter: str, folder: Path | None) -> int:
     """Copy a chapter as it was shipped, with its figures, and say where the copy is."""
-    original = find_notebook(chapter)
-    if original.parent != NOTEBOOKS:
-        raise ValueError("Give the chapter's number, as in: regbook fresh 1")
-    copy = copy_afresh(original, folder.expanduser() if folder else _working_folder())
+    prefix = _PREFIXES.get(chapter.lower(), chapter.zfill(2))
+    found = [path for path in NOTEBOOKS.glob("*.ipynb") if path.name.startswith(f"{prefix}-")]
+    if not found:
+        raise ValueError(f"There is no chapter {chapter!r}. Give 1 to 13, start, or a.")
+    copy = copy_afresh(found[0], folder.expanduser() if folder else _working_folder())
     print(f"A clean copy is at {copy}. Nothing of yours was changed.")
     return 0
 

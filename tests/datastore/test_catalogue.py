@@ -37,6 +37,11 @@ def test_sources_are_https_and_only_three_files_lack_a_checksum():
     assert {e.name for e in entries if not e.sha256} == {"vertebrae", "bank", "evaluations"}
 
 
+def test_only_movielens_rests_on_one_host():
+    lone = [e.name for e in catalogue().values() if len({s.host for s in e.sources}) == 1]
+    assert all(name.startswith("movielens") for name in lone)
+
+
 def test_currency_is_numeric_and_keeps_its_incomplete_last_row():
     currency = rb.load("currency")
     assert list(currency) == ["Canada", "Mark", "Franc", "Pound", "Yen"]

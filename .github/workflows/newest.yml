@@ -34,3 +34,16 @@ jobs:
           python-version: "3.13"
       - run: python -m pip install -c constraints.txt .
       - run: python scripts/check_addresses.py
+
+  # Colab's kernel and widgets, which regbook must not replace.
+  hosted:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - uses: ./.github/actions/data
+      - run: python -m pip install ipykernel==6.17.1 ipywidgets==7.7.1 ipython==7.34.0 .
+      - run: regbook verify

@@ -56,8 +56,9 @@ def _save(response: requests.Response, path: Path) -> None:
     if not response.ok:
         raise SourceError(f"HTTP {response.status_code}")
     length = response.headers.get("Content-Length", "")
-    size = {"total": int(length) if length.isdecimal() else None, "unit": "B", "unit_scale": True}
-    with path.open("wb") as file, progress(label=f"Downloading {path.name}", **size) as bar:
+    total = int(length) if length.isdecimal() else None
+    bar = progress(label=f"Downloading {path.name}", total=total, unit="B", unit_scale=True)
+    with bar, path.open("wb") as file:
         for piece in response.iter_content(2**14):
             bar.update(file.write(piece))
             if file.tell() > MAX_BYTES:

@@ -27,7 +27,7 @@ dependencies:
   - scikit-learn>=1.9
   - scipy>=1.15.3
   - snowballstemmer>=2.2
-  - sphinx>=9
+  - sphinx>=8.1
   - statsmodels>=0.15
   - tabulate>=0.9
   - threadpoolctl>=3.5

@@ -91,7 +91,7 @@ def _assumed_shares(fit: Fit, fitted: Roc) -> np.ndarray:
 
 def _table(totals: np.ndarray, called: np.ndarray) -> pd.DataFrame:
     rows, columns = ([f"{word} negative", f"{word} positive"] for word in ("actual", "called"))
-    return pd.DataFrame(np.column_stack([totals - called, called]).round(), rows, columns)
+    return pd.DataFrame(np.column_stack([totals - called, called]).round(1), rows, columns)
 
 
 def _draw_probabilities(ax: Axes, errors: Roc) -> None:

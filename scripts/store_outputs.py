@@ -22,6 +22,7 @@ from regbook.book.stored_checks import judge
 from regbook.saving import WIDGET_VIEW
 
 SLOW_SECONDS = 3
+BUSY_PICTURE = 250_000  # characters of base64
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
@@ -44,9 +45,10 @@ def tidy(notebook: NotebookNode) -> None:
 
 
 def with_palette(encoded: str) -> str:
-    """Store a picture in 256 colours, which takes a third of the room."""
+    """Store a picture in 256 colours, which takes a third of the room; a busy one, in 64."""
     picture, file = Image.open(BytesIO(b64decode(encoded))).convert("RGB"), BytesIO()
-    picture.quantize(256, Image.Quantize.MAXCOVERAGE).save(file, "png", optimize=True)
+    colours = 64 if len(encoded) > BUSY_PICTURE else 256
+    picture.quantize(colours, Image.Quantize.MAXCOVERAGE).save(file, "png", optimize=True)
     return b64encode(file.getvalue()).decode()
 
 

@@ -56,9 +56,10 @@ def test_fetch_takes_a_folder(arguments_of, line, source):
 
 
 def test_site_says_what_to_open(monkeypatch, capsys):
-    monkeypatch.setattr("regbook.commands.site.build_site", lambda *given: given)
-    assert main(["site", "web", "--solutions"]) == 0
-    assert capsys.readouterr().out == f"Open {Path('web'), True}\n"
+    monkeypatch.setattr("regbook.commands.site.build_site", lambda *given, **more: (*given, more))
+    assert main(["site", "web", "--solutions", "--add", "a.ipynb"]) == 0
+    more = {"added": [Path("a.ipynb")], "stills": False}
+    assert capsys.readouterr().out == f"Open {Path('web'), True, more}\n"
 
 
 def test_verify_runs_the_shipped_notebooks(arguments_of):
@@ -68,7 +69,10 @@ def test_verify_runs_the_shipped_notebooks(arguments_of):
 
 @pytest.mark.parametrize(
     ("line", "expected"),
-    [("lecture 8", ("8", 8866, True)), ("lecture a --no-browser --port 9000", ("a", 9000, False))],
+    [
+        ("lecture 8", ("8", 8866, True, None)),
+        ("lecture a --no-browser --port 9000 --export a.html", ("a", 9000, False, Path("a.html"))),
+    ],
 )
 def test_lecture_takes_a_chapter(arguments_of, line, expected):
     assert arguments_of("regbook.commands.lecture.lecture", line) == expected

@@ -1,9 +1,8 @@
 """Trials of the functions that Chapter 5's exercises ask for."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from itertools import permutations, product
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,18 @@ from matplotlib.figure import Figure
 from scipy import optimize
 
 import regbook as rb
+from regbook.exercises.conduct import without
 from regbook.exercises.trials import Trial
 
 CLOCK_TICK = 0.05  # Seconds. Some clocks are nearly this coarse.
+
+
+def _slow_nearest_neighbour(formula: str, data: pd.DataFrame) -> Any:
+    """Fit 1-NN, and keep busy for long enough that any clock notices."""
+    start = process_time()
+    while process_time() - start < 2 * CLOCK_TICK:
+        pass
+    return rb.knn(formula, data, k=1)
 
 
 def _timed_accuracy(timed_accuracy: Callable) -> Iterator[Trial]:
@@ -24,11 +32,15 @@ def _timed_accuracy(timed_accuracy: Callable) -> Iterator[Trial]:
         data = pd.DataFrame({"x": x, response: y})
         accuracy = np.mean(y[abs(x[size:, None] - x[:size]).argmin(axis=1)] == y[size:])
         start = perf_counter()
-        seconds, got = timed_accuracy(partial(rb.knn, k=1), response, data[:size], data[size:])
-        possible = 0 <= seconds <= perf_counter() - start + CLOCK_TICK
+        seconds, got = timed_accuracy(_slow_nearest_neighbour, response, data[:size], data[size:])
+        possible = CLOCK_TICK / 2 <= seconds <= perf_counter() - start + CLOCK_TICK
         slips = {"Score the test rows.": 1, "That is the error rate.": 1 - accuracy}
         yield Trial(f"second, the accuracy of 1-NN on {response!r}", got, accuracy, slips)
-        yield Trial("first, the seconds that passed between two readings", possible, True)
+        yield Trial(
+            "first, the seconds between two readings of a clock, before the fit and after",
+            possible,
+            True,
+        )
 
 
 def _in_order(points: Any) -> list[Any]:
@@ -41,7 +53,7 @@ def _plot_rocs(plot_rocs: Callable) -> Iterator[Trial]:
         actual = pd.Series(rng.choice(classes, 60))
         table = pd.DataFrame(rng.dirichlet(np.ones(len(classes)), 60), columns=classes)
         ax = Figure().subplots()
-        plot_rocs(ax, actual, table, steps)
+        without(plot_rocs, "roc")(ax, actual, table, steps)
         lines = {line.get_label(): line.get_xydata() for line in ax.lines}
         for name in classes:
             yield Trial(f"a line on ax with the label {name!r}", str(name) in lines, True)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 import regbook as rb
+from regbook.exercises.conduct import without
 from regbook.exercises.trials import Trial
 from regbook.models.base.coefficients import CoefficientFit
 
@@ -30,8 +31,12 @@ def _ends(estimates: np.ndarray, radii: np.ndarray) -> np.ndarray:
 
 
 def _joint_intervals(joint_intervals: Callable) -> Iterator[Trial]:
+    joint_intervals = without(joint_intervals, "simultaneous_intervals")
     men, places = rb.load("schooling"), "black + smsa + smsa66 + south + south66"
-    fits = {0.05: rb.lm(f"wage ~ {places}", men), 0.01: rb.glm(f"nearc4 ~ {places}", men)}
+    fits = {
+        0.05: rb.lm(f"wage ~ {places}", men),
+        0.01: rb.glm(f"nearc4 ~ {places}", men, family="binomial"),
+    }
     for alpha, fit in fits.items():
         for singles, diffs, rank in _REQUESTS:
             estimates, errors, uncorrelated = _estimates(fit, singles, diffs)
@@ -57,6 +62,7 @@ def _joint_intervals(joint_intervals: Callable) -> Iterator[Trial]:
 
 
 def _area_mean(area_mean: Callable) -> Iterator[Trial]:
+    area_mean = without(area_mean, "predict", "get_prediction", "average_prediction")
     workers = rb.load("lalonde")
     tables = {
         "in their own order": workers,

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import integrate, stats
 
 import regbook as rb
+from regbook.exercises.conduct import without
 from regbook.exercises.trials import Trial
 
 
@@ -60,6 +61,7 @@ def _summary_with_cp(summary_with_cp: Callable) -> Iterator[Trial]:
 
 
 def _path_summary(path_summary: Callable) -> Iterator[Trial]:
+    path_summary = without(path_summary, "rsquared")
     for data, response in _tables():
         path, y = rb.lasso_path(f"{response} ~ .", data), data[[response]].to_numpy()
         fitted = data.iloc[:, 1:].to_numpy() @ path.params.to_numpy().T + path.intercepts.to_numpy()

@@ -9,11 +9,13 @@ import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 
 import regbook as rb
+from regbook.exercises.conduct import without
 from regbook.exercises.trials import Trial
 from regbook.models.trees.tree_fit import TreeFit
 
 
 def _spine_class(spine_class: Callable) -> Iterator[Trial]:
+    spine_class = without(spine_class, "predict", "predict_proba", "classify", "apply")
     fit = rb.tree("V7 ~ V4 + V5 + V6", rb.load("vertebrae"))
     patients = pd.DataFrame(
         product((27, 29, 46, 48), (116, 119), (15, 17)), None, ["V4", "V5", "V6"]

@@ -20,10 +20,14 @@ def _bias_of_mean(n: int, k: int, t: float) -> float:
     return length.expect(lambda size: np.clip(t, size / 2, 1 - size / 2) - t)
 
 
+def _exact_bias(n: int, k: int, r: int) -> np.ndarray:
+    """A local line has no bias, because the regression function is itself a line."""
+    return np.array([[_bias_of_mean(n, k, t), 0] for t in np.linspace(0, 1, r)])
+
+
 def _simulated_bias(simulated_bias: Callable) -> Iterator[Trial]:
     for n, k, r in ((100, 40, 3), (200, 60, 11)):
-        # A local line has no bias, because the regression function is itself a line.
-        exact = np.array([[_bias_of_mean(n, k, t), 0] for t in np.linspace(0, 1, r)])
+        exact = _exact_bias(n, k, r)
         slips = {
             "The true mean is t + 0.25.": exact + 0.25,
             "Keep the sign of the bias.": abs(exact),
@@ -33,6 +37,11 @@ def _simulated_bias(simulated_bias: Callable) -> Iterator[Trial]:
         tolerance = 5 * np.sqrt(4 / 48 / (k - 3) / _SAMPLES)
         wanted = f"a row of two biases for each point, at n = {n}, k = {k} and r = {r}"
         yield Trial(wanted, simulated_bias(n, k, r, _SAMPLES), exact, slips, absolute=tolerance)
+    # Two samples leave errors of about 0.02 at each point. Theory, or a constant, leaves none.
+    errors = np.reshape(simulated_bias(100, 20, 11, 2), (11, 2)) - _exact_bias(100, 20, 11)
+    for column, smoother in enumerate(("mean", "line")):
+        wanted = f"a bias for the local {smoother} that is simulated, and so shows some chance"
+        yield Trial(wanted, abs(errors[:, column]).max() > 1e-3, True)
 
 
 def _local_quadratic(local_quadratic: Callable) -> Iterator[Trial]:

@@ -7,6 +7,7 @@ from IPython.display import display
 
 from regbook.book.comparison import CROSS, TICK
 from regbook.book.rendering import BLUE, GREEN, RED, with_rule
+from regbook.exercises.conduct import Misconduct, returning
 from regbook.exercises.problems import CHAPTERS, Problem, function_problems, problems
 from regbook.text import plain_html
 
@@ -14,6 +15,7 @@ __all__ = ["check_answer"]
 
 Status = Literal["right", "wrong", "not attempted"]
 _LOOKS = {"right": (TICK, GREEN), "wrong": (CROSS, RED), "not attempted": ("○", BLUE)}
+STUCK = "Stuck? Open the hint, or run `regbook lab --solutions` and look in the solutions folder."
 
 
 @dataclass(frozen=True, repr=False)
@@ -25,7 +27,8 @@ class Mark:
     words: str
 
     def __repr__(self) -> str:
-        return f"{_LOOKS[self.status][0]} Exercise {self.id}: {self.words}"
+        line = f"{_LOOKS[self.status][0]} Exercise {self.id}: {self.words}"
+        return f"{line} {STUCK}" if self.status == "wrong" else line
 
     def _repr_html_(self) -> str:
         return with_rule(plain_html(self), _LOOKS[self.status][1])
@@ -52,8 +55,10 @@ def mark(id: str, answer: Any) -> Mark:
         raise ValueError(f"There is no check for exercise {id!r}. The ids are {known}.")
     if answer is ...:
         return Mark(id, "not attempted", "not attempted yet.")
-    if id in function_problems(chapter) and not callable(answer):
-        return Mark(id, "wrong", "pass the function itself, without calling it.")
+    if id in function_problems(chapter):
+        if not callable(answer):
+            return Mark(id, "wrong", "pass the function itself, without calling it.")
+        answer = returning(answer)
     return _try_out(id, problems(chapter)[id], answer)
 
 
@@ -62,10 +67,13 @@ def _try_out(id: str, problem: Problem, answer: Any) -> Mark:
     try:
         for trial in problem(answer):
             if fault := trial.fault():
-                return Mark(id, "wrong", f"not right yet. {fault}")
+                verdict = "right as far as it goes" if trial.is_too_coarse() else "not right yet"
+                return Mark(id, "wrong", f"{verdict}. {fault}")
             passed += 1
     except NotImplementedError:
         return Mark(id, "not attempted", "not attempted yet.")
+    except Misconduct as error:
+        return Mark(id, "wrong", f"not right yet. {error}")
     except OSError:  # A data set could not be loaded, which is no fault of the answer.
         raise
     except Exception as error:

@@ -30,6 +30,17 @@ r_squared <- function(columns) summary(lm(density ~ ., men[columns]))$r.squared
 
 clicks <- load_data("click_through")
 
+# Our own exercises.
+cars <- load_data("mtcars")
+sixes <- subset(cars, cyl == 6)
+on_the_line <- predict(lm(mpg ~ cyl, cars), sixes[1, ])
+
+taped <- subset(men, select = -c(case, brozek, density))
+few <- every(8, taped)
+rivals <- list(lm(siri ~ abdomen, taped[few, ]), lm(siri ~ ., taped[few, ]))
+misses <- function(rows, size = mae) sapply(rivals, function(fit) size(rows$siri - predict(fit, rows)))
+squares <- "That is the root of the mean square. Use absolute values."
+
 write_answers(1, list(
   # Ties among neighbours move one split's error by about 0.02, and a mean of 20 by less.
   `1.1` = answer("the linear model's mean error, then k-NN's", errors[1:2], absolute = 0.02, slips = list(
@@ -47,5 +58,15 @@ write_answers(1, list(
     "brozek and siri are computed from the density. Leave them out." = r_squared(-1),
     "The case number is not a measurement. Leave it out." = r_squared(-(2:3))
   )),
-  `1.6b` = answer("the coefficients a, b and c", coef(lm(CTR ~ College_Grad + I(College_Grad^2), clicks)))
+  `1.6b` = answer("the coefficients a, b and c", coef(lm(CTR ~ College_Grad + I(College_Grad^2), clicks))),
+  `1.7` = answer("the group's mean, then the line's estimate", c(mean(sixes$mpg), on_the_line), slips = list(
+    "Average over the six-cylinder cars only." = c(mean(cars$mpg), on_the_line),
+    "Fit the line to all the cars, with cyl as a number." = rep(mean(sixes$mpg), 2)
+  )),
+  `1.8a` = answer("the small model's error, then the large one's", misses(taped[few, ]), slips = setNames(
+    list(misses(taped[few, ], rmse), misses(taped[!few, ])), c(squares, "Part (a) is about the men in few.")
+  )),
+  `1.8b` = answer("the small model's error, then the large one's", misses(taped[!few, ]), slips = setNames(
+    list(misses(taped[!few, ], rmse), misses(taped)), c(squares, "Leave out the men who were fitted.")
+  ))
 ))

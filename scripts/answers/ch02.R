@@ -24,21 +24,39 @@ men <- at_50(1)
 women <- at_50(2)
 difference <- men$fit - women$fit
 
+# Our own exercises.
+cars <- load_data("mtcars")
+fat <- lm(siri ~ abdomen + weight, load_data("bodyfat"))
+range_of <- function(kind) predict(fat, data.frame(abdomen = 100, weight = 190), interval = kind)[2:3]
+at_1.96 <- function(t_ends) mean(t_ends) + (t_ends - mean(t_ends)) * 1.96 / qt(0.975, fat$df.residual)
+
 all_rows <- "That is the interval from all the rows. Keep only the degree holders."
 ends <- "the lower and upper ends of the interval"
+approximate <- function(interval, df, slips) {
+  answer(ends, interval, slips, also = other_multipliers(interval, df), relative = 5e-4)
+}
 write_answers(2, list(
-  `2.1a` = answer(ends, combination(lm(additive, graduates), fem), relative = 5e-4, slips = setNames(
+  `2.1a` = approximate(combination(lm(additive, graduates), fem), nrow(graduates) - 7, slips = setNames(
     list(combination(lm(additive, census), fem)), all_rows
   )),
-  `2.1b` = answer(ends, combination(pay, masters), relative = 5e-4, slips = setNames(
+  `2.1b` = approximate(combination(pay, masters), pay$df.residual, slips = setNames(
     list(combination(lm(crossed, census), masters), interval(gap, sqrt(sum(se[7:8]^2))), interval(gap, sum(se[7:8]))),
     c(all_rows, "The two estimates are correlated: include their covariance.", "Standard errors do not add.")
   )),
-  `2.2` = answer(ends, combination(riders, c(0, 0, 0, 0, 0, 1)), relative = 5e-4, slips = list(
+  `2.2` = approximate(combination(riders, c(0, 0, 0, 0, 0, 1)), riders$df.residual, slips = list(
     "Keep the other predictors in the model." = combination(pooled, c(0, 1))
   )),
-  `2.5` = answer(ends, interval(difference, sqrt(men$se.fit^2 + women$se.fit^2)), relative = 5e-4, slips = list(
+  `2.5` = approximate(interval(difference, sqrt(men$se.fit^2 + women$se.fit^2)), women$df, slips = list(
     "Variances add, and standard errors do not." = interval(difference, men$se.fit + women$se.fit),
     "The variance of a difference is the sum of the variances." = interval(difference, sqrt(women$se.fit^2 - men$se.fit^2))
+  )),
+  `2.7` = answer("the intercept and the slopes of wt and hp", coef(lm(mpg ~ wt + hp, cars)), slips = list(
+    "A needs a first column of 1s." = coef(lm(mpg ~ wt + hp - 1, cars))
+  )),
+  `2.8a` = approximate(at_1.96(range_of("confidence")), fat$df.residual, slips = list(
+    "That is the interval for one man. Part (a) is about the mean." = range_of("prediction")
+  )),
+  `2.8b` = approximate(at_1.96(range_of("prediction")), fat$df.residual, slips = list(
+    "That is the interval for the mean. One man also varies about it." = range_of("confidence")
   ))
 ))

@@ -8,6 +8,14 @@ days <- transform(head(load_data("bikeshare"), 365), clearday = weathersit == 1)
 x <- scale(days[c("temp", "workingday", "clearday")])
 variances <- apply(as.matrix(dist(x)), 1, function(d) var(days$registered[order(d)[1:20]]))
 
+# Our own exercises.
+men <- load_data("schooling")
+left_over <- resid(lm(wage ~ educ, men))
+in_groups <- function(spread) c(spread(left_over[men$educ <= 12]), spread(left_over[men$educ >= 16]))
+
+earnings <- lm(re78 ~ re75, load_data("lalonde"))
+both_errors <- function(type) sqrt(c(vcov(earnings)[2, 2], sandwich::vcovHC(earnings, type)[2, 2]))
+
 write_answers(3, list(
   `3.1` = answer("the slope of studage, then its standard error", slope(students), relative = 1e-3, slips = list(
     "One student's ratings are not independent. Collapse them to one row." = slope(ratings),
@@ -17,5 +25,14 @@ write_answers(3, list(
   `3.3a` = answer("the mean of the 365 estimated variances", mean(variances), relative = 0.01, slips = list(
     "Those are standard deviations. Square them first." = mean(sqrt(variances)),
     "A sample variance divides by k - 1." = mean(variances) * 19 / 20
+  )),
+  `3.4` = answer("the two standard deviations, in cents", in_groups(sd),
+    also = list(in_groups(function(x) rmse(x - mean(x)))),
+    slips = list("Those are variances. Take their square roots." = in_groups(var))
+  ),
+  `3.5` = answer("the usual standard error of the slope, then the sandwich's", both_errors("HC3"), slips = list(
+    "That is HC0. Ask for HC3." = both_errors("HC0"),
+    "That is HC1. Ask for HC3." = both_errors("HC1"),
+    "Those are variances. Take their square roots." = both_errors("HC3")^2
   ))
 ))

@@ -5,7 +5,15 @@ of_term <- function(fit, term) interval(coef(fit)[term], sqrt(vcov(fit)[term, te
 ends <- "the lower and upper ends of the interval"
 
 pima <- load_data("pima")
-mixture <- of_term(MASS::glm.nb(NPreg ~ ., pima), "Diab")
+births <- MASS::glm.nb(NPreg ~ ., pima)
+mixture <- of_term(births, "Diab")
+# statsmodels' NegativeBinomial takes its errors from the curvature in the coefficients and theta.
+loss <- function(p) -sum(dnbinom(pima$NPreg, p[10], mu = exp(model.matrix(births) %*% p[1:9]), log = TRUE))
+steps <- list(ndeps = c(sqrt(diag(vcov(births))), births$SE.theta) / 100)
+jointly <- interval(coef(births)["Diab"], sqrt(solve(optimHess(c(coef(births), births$theta), loss, control = steps))[9, 9]))
+other_mixtures <- c(
+  other_multipliers(mixture), other_multipliers(jointly), list(suppressMessages(confint(births, "Diab")))
+)
 
 # The delta method, with R's symbolic derivatives.
 mail <- load_data("spam")
@@ -19,7 +27,7 @@ delta <- function(text, cov = V) {
 }
 risk <- function(s) sprintf("1 / (1 + exp(-(%s)))", s)
 gap <- function(from, to) paste(risk(to), "-", risk(from))
-effect <- function(from, to) answer(ends, delta(gap(from, to)), absolute = 1e-4, slips = list(
+effect <- function(from, to) answer(ends, delta(gap(from, to)), absolute = 1e-4, also = other_multipliers(delta(gap(from, to))), slips = list(
   "That is the effect on the log odds. Give the effect on the probability." = delta(sprintf("%s - (%s)", to, from)),
   "That is one probability. The effect is the difference of two." = delta(risk(to)),
   "The coefficients are correlated: use their whole covariance matrix." = delta(gap(from, to), diag(diag(V)))
@@ -31,9 +39,18 @@ accuracy <- function(rows) {
   sapply(fits, function(fit) mean((predict(fit, rows, type = "response") > 0.5) == rows$spam))
 }
 
+# Our own exercises.
+gearbox <- coef(glm(am ~ wt, binomial, load_data("mtcars")))
+even_odds <- -gearbox[1] / gearbox[2]
+
+men <- transform(load_data("schooling"), degree = as.numeric(educ >= 16))
+college <- glm(degree ~ nearc4 + black + south, binomial, men)
+chance <- function(near, rows = men) mean(predict(college, transform(rows, nearc4 = near), type = "response"))
+average_man <- as.data.frame(t(colMeans(men[c("black", "south")])))
+
 # Intervals allow for rounding to four decimals, and accuracies to three.
 write_answers(4, list(
-  `4.1` = answer(ends, exp(mixture), relative = 1e-3, slips = list(
+  `4.1` = answer(ends, exp(mixture), relative = 1e-3, also = lapply(other_mixtures, exp), slips = list(
     "That is the interval for the coefficient. Under the log link, exponentiate its ends." = mixture,
     "That is the Poisson model's interval." = exp(of_term(glm(NPreg ~ ., poisson, pima), "Diab")),
     "That is the quasi-Poisson interval." = exp(of_term(glm(NPreg ~ ., quasipoisson, pima), "Diab"))
@@ -44,5 +61,17 @@ write_answers(4, list(
   `4.3b` = answer("the accuracies of the logit and of the linear model", accuracy(mail[held, ]), absolute = 5e-4, slips = list(
     "Score the test rows, not the training rows." = accuracy(mail[!held, ]),
     "Those are the shares classified wrongly." = 1 - accuracy(mail[held, ])
+  )),
+  `4.4` = answer("the probability, then the weight", c(plogis(sum(gearbox * c(1, 3))), even_odds), slips = list(
+    "The first is the log odds. Put it through the logistic function." = c(sum(gearbox * c(1, 3)), even_odds),
+    "Give the weight in thousands of pounds, as wt is." = c(plogis(sum(gearbox * c(1, 3))), 1000 * even_odds)
+  )),
+  `4.5a` = answer("the odds ratio", exp(coef(college)["nearc4"]), slips = list(
+    "That is the log of the odds ratio." = coef(college)["nearc4"],
+    "That is the ratio of the probabilities, not of the odds." = chance(1) / chance(0)
+  )),
+  `4.5b` = answer("the two mean probabilities, far and then near", c(chance(0), chance(1)), slips = list(
+    "Those are the two groups as they are. Predict for every man, twice." = tapply(men$degree, men$nearc4, mean),
+    "Average the men's probabilities, not their predictors." = c(chance(0, average_man), chance(1, average_man))
   ))
 ))

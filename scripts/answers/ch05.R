@@ -43,6 +43,20 @@ votes <- sapply(classes, function(class) {
 error <- function(support) mean(classes[max.col(support, "first")] != applicants$Dept)
 errors <- c(error(against_rest), error(votes))
 
+# Our own exercises.
+flowers <- load_data("iris")
+guessed <- predict(MASS::lda(Species ~ Sepal.Length + Sepal.Width, flowers))$class
+confusion <- unclass(table(flowers$Species, guessed))
+
+players <- load_data("baseball")
+position_scores <- function(method = "moment", ...) {
+  fit <- MASS::lda(PosCategory ~ Height + Weight + Age, players, method = method)
+  right <- predict(fit, players, ...)$class == players$PosCategory
+  c(mean(right), mean(right[players$PosCategory == "Catcher"]))
+}
+equal <- rep(1 / 4, 4)
+shares <- "the share right among all the players, then among the catchers"
+
 write_answers(5, list(
   `5.1` = answer("a row of three areas for the logits, then one for k-NN", areas(-seen), absolute = 5e-4, slips = list(
     "Those are the areas on the training rows. Use the other 85." = areas(seen),
@@ -55,5 +69,15 @@ write_answers(5, list(
   )),
   `5.5a` = answer("the error rate of one vs all, then of all vs all", errors, absolute = 1e-4, slips = list(
     "Those are the accuracies." = 1 - errors
+  )),
+  `5.7` = answer("nine counts, with a row for each actual species", confusion, slips = list(
+    "Put the actual species in the rows." = t(confusion)
+  )),
+  # scikit-learn's pooled covariance is the maximum-likelihood one.
+  `5.8a` = answer(shares, position_scores(), also = list(position_scores("mle")), slips = list(
+    "In part (a), keep the sample's own shares as the priors." = position_scores(prior = equal)
+  )),
+  `5.8b` = answer(shares, position_scores(prior = equal), also = list(position_scores("mle", prior = equal)), slips = list(
+    "Those are with the sample's own shares. Give each position a prior of 1/4." = position_scores()
   ))
 ))

@@ -48,6 +48,14 @@ counts <- nearby(pima[-1], pima$NPreg, 50)
 variances <- apply(counts, 1, var)
 ratio <- function(spread) mean(spread) / mean(counts)
 
+# Our own exercises.
+thirst <- lm(mpg ~ hp, load_data("mtcars"))
+odd_car <- which.max(hatvalues(thirst))
+
+bands <- cut(days$temp, c(0, 0.3, 0.75, 1))
+by_band <- function(formula) tapply(resid(lm(formula, days)), bands, mean)
+three_bands <- "the mean residuals on cold, mild and hot days"
+
 # Each tolerance allows for rounding to three figures, or to three decimals.
 write_answers(6, list(
   `6.1` = answer("the row's index label", worst, slips = list(
@@ -78,5 +86,12 @@ write_answers(6, list(
     "Use variances, not standard deviations." = ratio(sqrt(variances)),
     "A sample variance divides by k - 1, not by k." = ratio(variances * 49 / 50),
     "Average first, and then divide." = mean(variances / rowMeans(counts))
+  )),
+  `6.11` = answer("the leverage, then Cook's distance", c(hatvalues(thirst)[odd_car], cooks.distance(thirst)[odd_car])),
+  `6.12a` = answer(three_bands, by_band(cnt ~ temp + yr), slips = list(
+    "Keep yr in the model." = by_band(cnt ~ temp)
+  )),
+  `6.12b` = answer(three_bands, by_band(cnt ~ poly(temp, 3) + yr), slips = list(
+    "Add the cube as well as the square." = by_band(cnt ~ poly(temp, 2) + yr)
   ))
 ))

@@ -22,6 +22,19 @@ base <- lm(Weight ~ Height + Age, players)
 by_team <- update(base, . ~ . + Team)
 comparison <- anova(base, by_team)
 
+# Our own exercises.
+flowers <- load_data("iris")
+sepal_slope <- function(formula) coef(lm(formula, flowers))["Sepal.Length"]
+
+bodies <- load_data("bodyfat")
+short <- coef(lm(siri ~ weight, bodies))["weight"]
+long <- coef(lm(siri ~ weight + abdomen, bodies))
+girth <- function(formula) long["abdomen"] * coef(lm(formula, bodies))[2]
+
+marks <- subset(load_data("insteval"), dept == 1)
+service <- function(fit) coef(summary(fit))["service", 1:2]
+by_lecturer <- function(...) service(lme4::lmer(y ~ service + (1 | d), marks, ...))
+
 write_answers(7, list(
   `7.1a` = answer("the coefficient and its standard error", slope(instrumented), relative = 2e-3, slips = list(
     "That is least squares. Use the instrument." = slope(ordinary),
@@ -51,5 +64,16 @@ write_answers(7, list(
     "Divide by the number of added coefficients." = comparison$F[2] * 29,
     "Use the larger model's s²." = comparison$F[2] * sigma(by_team)^2 / sigma(base)^2,
     "That is the p-value." = comparison$`Pr(>F)`[2]
+  )),
+  `7.6` = answer("the slope without Species, then with it", c(
+    sepal_slope(Sepal.Width ~ Sepal.Length), sepal_slope(Sepal.Width ~ Sepal.Length + Species)
+  )),
+  `7.7a` = answer("the slope of weight alone, then beside abdomen", c(short, long["weight"])),
+  `7.7b` = answer("the product of the two slopes", girth(abdomen ~ weight), slips = list(
+    "Regress abdomen on weight, not weight on abdomen." = girth(weight ~ abdomen)
+  )),
+  `7.8` = answer("the coefficient of service, then its standard error", by_lecturer(), also = list(by_lecturer(REML = FALSE)), slips = list(
+    "That is least squares. Give each lecturer a random intercept." = service(lm(y ~ service, marks)),
+    "Those are with a dummy for each lecturer. Use a random intercept." = service(lm(y ~ service + factor(d), marks))
   ))
 ))

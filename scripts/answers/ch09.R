@@ -38,6 +38,14 @@ students <- every_student[lengths(every_student) >= 10]
 unvarying <- function(students) sum(sapply(students, function(y) all(y == y[1])))
 means <- sapply(students, mean)
 
+# Our own exercises.
+cars <- load_data("mtcars")[-1]
+aic_change <- function(...) AIC(lm(mpg ~ wt + hp, cars), ...) - AIC(lm(mpg ~ wt, cars), ...)
+search <- function(rows) step(do.call(lm, list(mpg ~ ., rows)), direction = "backward", trace = 0)
+chosen <- formula(search(cars))
+left_out <- function(method) rmse(sapply(seq_len(nrow(cars)), function(i) cars$mpg[i] - predict(method(cars[-i, ]), cars[i, ])))
+chosen_once <- left_out(function(rows) lm(chosen, rows))
+
 standardise <- "Standardise the features first."
 ten_marks <- "Keep only the students with at least 10 marks."
 # An accuracy may be out by a case or two that lies on the boundary.
@@ -67,5 +75,17 @@ write_answers(9, list(
   `9.4b` = answer("the standard deviation of the means", sd(means), absolute = 1e-3, slips = setNames(
     list(sd(sapply(every_student, mean)), var(means), mean(sapply(students, sd))),
     c(ten_marks, "That is their variance.", "That is the spread within a student, not between students.")
+  )),
+  `9.11` = answer("the change in AIC", aic_change(), slips = list(
+    "That is the change in the fit alone. Add the price of a coefficient." = aic_change(k = 0),
+    "That is the change in BIC." = aic_change(k = log(nrow(cars)))
+  )),
+  `9.12a` = answer("the chosen model's leave-one-out error", chosen_once, slips = list(
+    "That is the error on the fitted rows." = rmse(resid(lm(chosen, cars))),
+    "That is the mean square. Take its root." = chosen_once^2
+  )),
+  `9.12b` = answer("the leave-one-out error of the whole procedure", left_out(search), slips = list(
+    "Search again each time that a car is left out." = chosen_once,
+    "That is the full model's error, with no search." = left_out(function(rows) lm(mpg ~ ., rows))
   ))
 ))

@@ -13,6 +13,22 @@ even <- subset(flights, DayofMonth %% 2 == 0)
 trip <- rpart(ActualElapsedTime ~ Distance + DepTime + Month + UniqueCarrier, odd, xval = 0)
 errors <- function(rows) rows$ActualElapsedTime - predict(trip, rows)
 
+# Our own exercises.
+cars <- load_data("mtcars")
+stump <- function(least) {
+  leaves <- rpart(mpg ~ wt, cars, maxdepth = 1, minsplit = 2, minbucket = least, xval = 0)$frame[-1, ]
+  leaves <- leaves[order(-leaves$yval), ]
+  c(leaves$n[1], leaves$yval)
+}
+
+workers <- load_data("schooling")
+held <- every(3, workers)
+wage_trees <- lapply(c(0.05, 0.005, 0.0005), function(cp) {
+  rpart(wage ~ educ + age + black + smsa + south, workers[!held, ], cp = cp, xval = 0)
+})
+wage_errors <- function(rows) sapply(wage_trees, function(tree) rmse(rows$wage - predict(tree, rows)))
+three_errors <- "three errors in cents, the smallest tree's first"
+
 write_answers(10, list(
   `10.2` = answer("the tree's R², then the linear model's", correlations(measured)^2, absolute = 6e-4, slips = list(
     "Square the correlations." = correlations(measured),
@@ -21,5 +37,14 @@ write_answers(10, list(
   `10.3` = answer("the mean absolute error on the even days, in minutes", mean(abs(errors(even))), absolute = 6e-3, slips = list(
     "That is the error on the rows that the tree was grown on." = mean(abs(errors(odd))),
     "That is the root of the mean square. Use absolute values." = sqrt(mean(errors(even)^2))
+  )),
+  `10.7` = answer("the number of lighter cars, their mean and the others' mean", stump(1), slips = list(
+    "rb.tree keeps at least 7 rows in a leaf. Here a group may be of any size." = stump(7)
+  )),
+  `10.8a` = answer(three_errors, wage_errors(workers[!held, ]), slips = list(
+    "Part (a) is about the rows that the trees were grown on." = wage_errors(workers[held, ])
+  )),
+  `10.8b` = answer(three_errors, wage_errors(workers[held, ]), slips = list(
+    "Part (b) is about the held-out rows." = wage_errors(workers[!held, ])
   ))
 ))

@@ -21,6 +21,16 @@ raw_means <- c(tapply(flights$ArrDelay, flights$Dest, mean))
 
 trip <- ActualElapsedTime ~ Distance + Origin
 
+# Our own exercises.
+ratings <- load_data("insteval")
+marking <- y ~ studage + service
+
+men <- load_data("schooling")
+slope <- function(rows) coef(lm(wage ~ educ + exper, rows))["educ"]
+by_wage <- men[order(men$wage), ]
+averaged <- function(chunk) mean(sapply(split(by_wage, chunk), slope))
+place <- seq_len(nrow(men)) - 1
+
 write_answers(12, list(
   `12.1` = answer("the words that the LASSO keeps, in alphabetical order", chosen_words(training), slips = list(
     "Fit to the training quizzes only." = chosen_words(quizzes)
@@ -35,5 +45,11 @@ write_answers(12, list(
   )),
   `12.3` = answer("the three coefficients", coef(quantreg::rq(trip, data = flights, method = "fn")), relative = 1e-3, slips = list(
     "That is least squares. Model the median." = coef(lm(trip, flights))
+  )),
+  `12.6` = answer("the intercept and the slopes of studage and service", coef(lm(marking, ratings)), slips = list(
+    "That is the last part alone. Add up the parts." = coef(lm(marking, ratings[-(1:70000), ]))
+  )),
+  `12.7` = answer("the slope from all the rows, from dealt chunks and from blocks", c(
+    slope(men), averaged(place %% 10), averaged(place %/% 301)
   ))
 ))

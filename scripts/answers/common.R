@@ -10,13 +10,26 @@ load_data <- function(name) {
   read.csv(path, na.strings = "")
 }
 
-# The fields of a Trial (regbook/exercises/trials.py). `slips` is a list named by its advice.
-answer <- function(wanted, expected, slips = list(), ...) {
+# The fields of a Trial (regbook/exercises/trials.py). `slips` is a list named by its advice,
+# and `also` lists the results of other methods that the task allows.
+answer <- function(wanted, expected, slips = list(), also = list(), ...) {
   plain <- function(x) unname(if (is.matrix(x)) c(t(x)) else c(x))
   fields <- list(wanted = wanted, expected = plain(expected), ...)
   if (length(slips)) fields$slips <- lapply(slips, plain)
+  if (length(also)) fields$also <- unname(lapply(also, plain))
   fields
 }
+
+# An approximate 95% interval may use 2 standard errors, or t, in place of the 1.96 in `ends`.
+other_multipliers <- function(ends, df = Inf) {
+  lapply(c(2, qt(0.975, df)), function(multiplier) mean(ends) + (ends - mean(ends)) * multiplier / 1.96)
+}
+
+mae <- function(errors) mean(abs(errors))
+rmse <- function(errors) sqrt(mean(errors^2))
+
+# Python's table[::step], as a logical vector.
+every <- function(step, table) seq_len(nrow(table)) %% step == 1
 
 write_answers <- function(chapter, answers) {
   path <- sprintf("data/answers/ch%02d.json", chapter)

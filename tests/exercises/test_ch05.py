@@ -24,6 +24,10 @@ def rocs(rate=np.mean, order=1):
     return draw
 
 
+def by_the_package(ax, actual, probabilities, steps):
+    rb.roc(rb.glm("am ~ wt", rb.load("mtcars"), family="binomial"))
+
+
 def errors(*schemes, repeat=True):
     def run(table, response):
         people = table.loc[table.index.repeat(table.Freq if repeat else 1)].drop(columns="Freq")
@@ -44,6 +48,8 @@ def shares(normalize):
     [
         ("5.2", scored(0, on_training=True), "test rows"),
         ("5.2", scored(1.8e9), "two readings"),
+        ("5.2", scored(0), "two readings"),
+        ("5.4", by_the_package, "uses roc"),
         ("5.4", rocs(order=-1), "horizontal"),
         ("5.4", rocs(lambda group, axis: group.sum(axis) / 60), "its own group"),
         ("5.5b", errors(rb.one_vs_all, rb.all_vs_all, repeat=False), "Freq people"),

@@ -57,6 +57,7 @@ def stopped_by_aic(data, response, knockoffs, direction):
         ("9.5", cp_on_its_own, "from the full model"),
         ("9.5", cp_without_intercept, "Count the intercept"),
         ("9.6", unexplained, "left unexplained"),
+        ("9.6", lambda path: np.c_[path.df, path.rss, path.cp, path.rsquared], "uses rsquared"),
         ("9.7a", search_by("rsquared"), "is adjusted R²"),
         ("9.7a", search_by("rsquared_adj", first=1), "starting model"),
         ("9.7b", always_adding, "minus sign"),

@@ -1,11 +1,17 @@
 import numpy as np
 import pytest
 
+import regbook as rb
 from regbook.exercises.marking import mark
 
 
 def first_two_splits(v4, v5, v6):
     return "SL" if v6 >= 16.08 else "DH" if v4 < 28.135 else "NO"
+
+
+def asks_the_tree(v4, v5, v6):
+    fit = rb.tree("V7 ~ V4 + V5 + V6", rb.load("vertebrae"))
+    return fit.predict({"V4": [v4], "V5": [v5], "V6": [v6]})
 
 
 def scored_by(measure):
@@ -32,6 +38,7 @@ def close_votes(rival=-2, scale=100, first=0):
     ("id", "function", "advice"),
     [
         ("10.1", first_two_splits, "below node 5"),
+        ("10.1", asks_the_tree, "does without"),
         ("10.4", scored_by(lambda y, guesses: y.corr(guesses)), "Square the correlation"),
         ("10.4", scored_by(share_explained), "on new rows. 1 - SSE/SST"),
         ("10.5", lambda fit: list(fit.splits.predictor), "each predictor once"),

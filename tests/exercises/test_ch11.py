@@ -29,6 +29,7 @@ def test_another_simulation_is_accepted():
     ("id", "function", "advice"),
     [
         ("11.2", bias_by_loop(0), "t + 0.25"),
+        ("11.2", lambda *given: bias_by_loop(0.25)(*given) * [1, 0], "line that is simulated"),
         ("11.2", lambda n, k, r, nreps: np.zeros((r, 2)), "two biases"),
         ("11.3", lambda at, x, y, products: intercept(y, x - at), "Add the squares"),
         ("11.3", lambda at, x, y, products: intercept(y, x, x**2), "measured from the point"),

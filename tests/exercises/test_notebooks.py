@@ -14,6 +14,7 @@ student_copy = runpy.run_path(NOTEBOOKS.parent / "scripts/write_exercises.py")["
 
 # The book's Data and Mini-CRAN problems, which come first in each chapter.
 COUNTS = dict(zip(CHAPTERS, [6, 6, 3, 3, 6, 10, 5, 3, 10, 6, 3, 5], strict=True))
+OURS = ([True] * 2, [True] * 3)  # Two or three of our own follow them.
 
 pytestmark = pytest.mark.parametrize("chapter", CHAPTERS)
 
@@ -38,7 +39,9 @@ def content(notebook):
 def test_every_problem_has_a_hint_and_a_check_or_a_list(chapter):
     text = "\n".join(cell.source for cell in read("exercises", chapter).cells)
     _, *parts = re.split(r"(?m)^## Exercise (\d+\.\d+)", text)
-    assert parts[::2] == [f"{chapter}.{number + 1}" for number in range(COUNTS[chapter])]
+    assert parts[::2] == [f"{chapter}.{number + 1}" for number in range(len(parts) // 2)]
+    is_ours = [body.partition("\n")[0].endswith("(ours)") for body in parts[1::2]]
+    assert not any(is_ours[: COUNTS[chapter]]) and is_ours[COUNTS[chapter] :] in OURS
     for body in parts[1::2]:
         assert "<summary>Hint</summary>" in body
         assert "rb.check_answer" in body or "A good answer covers" in body
@@ -57,6 +60,6 @@ def test_the_exercises_are_not_stale(chapter):
     assert content(read("exercises", chapter)) == content(fresh), "run scripts/write_exercises.py"
 
 
-def test_the_chapter_ends_with_a_link_to_its_exercises(chapter):
+def test_the_chapter_links_to_its_exercises(chapter):
     name = notebook_of(f"ch{chapter:02}", NOTEBOOKS).name
-    assert f"(exercises/{name})" in read("", chapter).cells[-1].source
+    assert any(f"(exercises/{name})" in cell.source for cell in read("", chapter).cells)

@@ -98,7 +98,11 @@ def _declare_verify(command: ArgumentParser) -> None:
         type=Path,
         default=NOTEBOOKS,
         metavar="DIR",
-        help="run the notebooks in this folder, not the shipped ones; none is written to",
+        help="run the notebooks in this folder, not the shipped ones; none is written to. "
+        "A folder of exercises, or of students' submissions, is marked: this runs their code",
+    )
+    command.add_argument(
+        "--csv", type=Path, metavar="FILE", help="write the marks of the exercises to this file"
     )
     command.add_argument(
         "--timeout",
@@ -110,9 +114,17 @@ def _declare_verify(command: ArgumentParser) -> None:
 
 
 def _verify(arguments: Namespace) -> int:
+    from regbook.commands.submissions import holds_exercises
     from regbook.commands.verify import verify
+    from regbook.commands.verify_exercises import verify_exercises
 
     cell_seconds = require_whole("--timeout", arguments.timeout)
+    if holds_exercises(arguments.notebooks):
+        return verify_exercises(
+            arguments.chapters, arguments.notebooks, cell_seconds, arguments.csv
+        )
+    if arguments.csv:
+        raise ValueError("--csv is for exercises. Give --notebooks a folder of those.")
     return verify(arguments.chapters, arguments.notebooks, cell_seconds)
 
 

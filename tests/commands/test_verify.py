@@ -1,7 +1,14 @@
+import csv
+
 import nbformat
+import pytest
 
 from regbook.book.key import results_of
+from regbook.cli import main
+from regbook.commands.submissions import by_student, holds_exercises
 from regbook.commands.verify import verify
+from regbook.exercises.problems import problems
+from regbook.paths import NOTEBOOKS
 
 
 def recording(values_by_id):
@@ -53,3 +60,80 @@ def test_missing_notebooks_fail(tmp_path, capsys):
     report = capsys.readouterr().out
     assert report.count("No notebook") == 13
     assert report.endswith("\n0 of 443 results reproduced\n")
+
+
+IMPORT = "import regbook as rb"
+RIGHT = 'rb.check_answer("2.4", lambda p, noise: p / (p + noise))'
+WRONG = 'rb.check_answer("2.2", [0, 1])'
+BLANK = 'rb.check_answer("2.5", ...)'
+
+
+def marked(folder, *options):
+    """Verify a folder, and return the exit status and the CSV's rows by student."""
+    sheet = folder / "marks.csv"
+    status = main(["verify", *options, "--notebooks", str(folder), "--csv", str(sheet)])
+    with sheet.open(encoding="utf-8-sig", newline="") as file:
+        return status, {row["student"]: row for row in csv.DictReader(file)}
+
+
+def test_one_students_exercises_are_marked_past_an_error(write_notebook, tmp_path, capsys):
+    path = write_notebook("02-a.ipynb", IMPORT, WRONG, "1 / 0", RIGHT, BLANK)
+    before = path.read_bytes()
+    status, rows = marked(tmp_path)
+    marks = [rows[tmp_path.name][f"exercise {id}"] for id in ("2.4", "2.2", "2.5", "2.6")]
+    assert status == 1 and marks == ["right", "wrong", "not attempted", "not run"]
+    printed = capsys.readouterr()
+    assert (
+        f"1 of {len(problems(2))} right\n  right          2.4\n  wrong          2.2" in printed.out
+    )
+    assert "02-a.ipynb, cell 3: ZeroDivisionError" in printed.out
+    assert "runs the code" in printed.err and path.read_bytes() == before
+
+
+def test_no_submission_stops_the_rest(write_notebook, tmp_path):
+    for name in ("absent", "crashes", "damaged", "hangs", "works"):
+        (tmp_path / name).mkdir()
+    write_notebook("crashes/02-a.ipynb", "import os; os._exit(1)", IMPORT, RIGHT)
+    write_notebook("hangs/02-a.ipynb", "import time; time.sleep(600)", IMPORT, RIGHT)
+    whole = write_notebook("works/02-a.ipynb", IMPORT, RIGHT).read_text()
+    (tmp_path / "damaged/02-a.ipynb").write_text(whole[:-20])
+    _, rows = marked(tmp_path, "2", "--timeout", "20")
+    assert {name: row["exercise 2.4"] for name, row in rows.items()} == {
+        "absent": "not attempted",
+        "crashes": "not run",
+        "damaged": "not run",
+        "hangs": "not run",
+        "works": "right",
+    }
+    reasons = ["No notebook", "kernel died", "not a readable", "still running"]
+    assert all(reason in row["notes"] for reason, row in zip(reasons, rows.values(), strict=False))
+
+
+def test_names_stay_text_in_the_csv(write_notebook, tmp_path):
+    for name in ("=1+1", "007", "Zoë, B"):
+        write_notebook(f"{name}.ipynb", f"# {RIGHT}")
+    status, rows = marked(tmp_path, "3")  # Nobody has handed in this chapter.
+    assert status == 0 and set(rows) == {"'=1+1", "'007", "Zoë, B"}
+
+
+def test_checkpoints_and_solutions_are_not_a_students_work(write_notebook, tmp_path):
+    for folder in ("exercises", "exercises/.ipynb_checkpoints", "solutions"):
+        (tmp_path / "ann" / folder).mkdir(parents=True)
+        write_notebook(f"ann/{folder}/02-a.ipynb", RIGHT)
+    assert by_student(tmp_path) == {"ann": [tmp_path / "ann/exercises/02-a.ipynb"]}
+
+
+def test_exercises_are_told_from_chapters():
+    assert holds_exercises(NOTEBOOKS / "exercises") and not holds_exercises(NOTEBOOKS)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--csv", "marks.csv"], "--csv is for exercises"),
+        (["a", "--notebooks", str(NOTEBOOKS / "exercises")], "no exercises"),
+    ],
+)
+def test_what_cannot_be_marked_is_refused(words, message, capsys):
+    assert main(["verify", *words]) == 1
+    assert message in capsys.readouterr().err

@@ -1,0 +1,106 @@
+"""`regbook verify` on exercises: run each student's notebooks afresh, and collect the marks."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from nbformat import v4
+
+from regbook.book.key import chapter_named
+from regbook.book.running import Run, execute, outputs_of, read_cleared
+from regbook.commands.mark_sheet import STATUSES, Student, report, write_csv
+from regbook.commands.submissions import by_student, chapters_practised
+from regbook.exercises.problems import CHAPTERS, problems
+from regbook.progress import progress
+
+WARNING = "This runs the code in these notebooks, with your access to files and the network."
+
+
+def verify_exercises(
+    names: Sequence[str], folder: Path, cell_seconds: int, csv: Path | None = None
+) -> int:
+    """Print the marks for the named chapters, or for all that anyone handed in.
+
+    Return 1 if an answer is wrong or a check did not run, and otherwise 0.
+    """
+    submissions = by_student(folder)
+    handed_in = (chapters_practised(path) for paths in submissions.values() for path in paths)
+    chapters = sorted(set(map(_chapter_number, names)) or set().union(*handed_in))
+    if csv:
+        csv.open("a").close()  # Fail now, and not after the whole class has run.
+    print(WARNING, file=sys.stderr)
+    students = [
+        _mark(name, paths, chapters, cell_seconds)
+        for name, paths in progress(submissions.items(), label="Marking", unit="student")
+    ]
+    print(report(students))
+    if csv:
+        write_csv(students, csv)
+    return int(any(student.ids("wrong") or student.ids("not run") for student in students))
+
+
+def _chapter_number(name: str) -> int:
+    numbers = {f"ch{number:02}": number for number in CHAPTERS}
+    if chapter_named(name) not in numbers:
+        raise ValueError("The appendix has no exercises. Give chapters from 1 to 12.")
+    return numbers[chapter_named(name)]
+
+
+def _mark(name: str, paths: list[Path], chapters: list[int], cell_seconds: int) -> Student:
+    """Mark one student. Of several notebooks for a chapter, the best verdict counts."""
+    verdicts: list[dict[str, str]] = []
+    notes, present = [], set()
+    for path in paths:
+        practised = chapters_practised(path)
+        present |= practised
+        try:
+            run = _fresh_copy(path)
+            if practised.intersection(chapters):
+                execute([run], cell_seconds)
+                verdicts.append(_verdicts(run))
+                notes += [f"{path.name}, {trouble}" for trouble in _troubles(run)]
+        except Exception as error:  # Whatever one file does, the rest of the class is marked.
+            notes.append(f"{path.name} could not be run: {error}")
+    marks = {}
+    for chapter in chapters:
+        if chapter not in present:
+            notes.append(f"No notebook for Chapter {chapter}")
+        for id in _ids_in_order(chapter):
+            found = [each[id] for each in verdicts if id in each]
+            unmarked = "not run" if chapter in present else "not attempted"
+            marks[id] = min(found, key=STATUSES.index, default=unmarked)
+    return Student(name, marks, notes)
+
+
+def _fresh_copy(path: Path) -> Run:
+    """Keep only the cells' code, and let the run go on past an error in one exercise."""
+    cells = [
+        v4.new_code_cell(cell.source, metadata={"tags": ["raises-exception"]})
+        if cell.cell_type == "code"
+        else v4.new_markdown_cell()
+        for cell in read_cleared(path).notebook.cells
+    ]
+    return Run(path, v4.new_notebook(cells=cells))
+
+
+def _verdicts(run: Run) -> dict[str, str]:
+    """Return the last verdict that the run showed on each exercise."""
+    records = (output.get("metadata", {}).get("regbook", {}) for output in outputs_of(run.notebook))
+    return {each["exercise"]: each["status"] for each in records if each.get("status") in STATUSES}
+
+
+def _troubles(run: Run) -> list[str]:
+    """Describe each error, and why the run stopped if it did."""
+    troubles = [
+        f"cell {number}: {output.ename}: {output.evalue}"
+        for number, cell in enumerate(run.notebook.cells, start=1)
+        for output in cell.get("outputs", [])
+        if output.output_type == "error"
+    ]
+    if run.failure:
+        troubles.append(f"stopped in cell {run.failure.cell}: {run.failure.reason}")
+    return troubles
+
+
+def _ids_in_order(chapter: int) -> list[str]:
+    return sorted(problems(chapter), key=lambda id: (int(id.split(".")[1].rstrip("abcdef")), id))

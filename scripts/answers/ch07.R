@@ -33,6 +33,19 @@ girth <- function(formula) long["abdomen"] * coef(lm(formula, bodies))[2]
 
 marks <- subset(load_data("insteval"), dept == 1)
 service <- function(fit) coef(summary(fit))["service", 1:2]
+# statsmodels' standard error comes from the curvature in the coefficients and the variance together.
+with_curvature <- function(reml) {
+  fit <- lme4::lmer(y ~ service + (1 | d), marks, REML = reml)
+  profile <- lme4::lmer(y ~ service + (1 | d), marks, REML = reml, devFunOnly = TRUE)
+  deviance <- function(p) {
+    least <- profile(p[3])
+    parts <- environment(profile)
+    excess <- sum((parts$pp$RX() %*% (p[1:2] - parts$pp$beta(1)))^2)
+    least + (nrow(marks) - 2 * reml) * log1p(excess / (parts$resp$wrss() + parts$pp$sqrL(1)))
+  }
+  best <- c(lme4::fixef(fit), lme4::getME(fit, "theta"))
+  c(best[2], sqrt(solve(optimHess(best, deviance) / 2)[2, 2]))
+}
 by_lecturer <- function(...) service(lme4::lmer(y ~ service + (1 | d), marks, ...))
 
 write_answers(7, list(
@@ -72,7 +85,9 @@ write_answers(7, list(
   `7.7b` = answer("the product of the two slopes", girth(abdomen ~ weight), slips = list(
     "Regress abdomen on weight, not weight on abdomen." = girth(weight ~ abdomen)
   )),
-  `7.8` = answer("the coefficient of service, then its standard error", by_lecturer(), also = list(by_lecturer(REML = FALSE)), slips = list(
+  `7.8` = answer("the coefficient of service, then its standard error", by_lecturer(), also = list(
+    by_lecturer(REML = FALSE), with_curvature(TRUE), with_curvature(FALSE)
+  ), slips = list(
     "That is least squares. Give each lecturer a random intercept." = service(lm(y ~ service, marks)),
     "Those are with a dummy for each lecturer. Use a random intercept." = service(lm(y ~ service + factor(d), marks))
   ))

@@ -103,9 +103,15 @@ def multinomial_logit(basis: Basis, codes: np.ndarray) -> Multinomial:
 
 def _searches(model: MNLogit, start: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yield the end of Newton's method and then of a trust region, each with its information."""
-    # Newton's method can overshoot, and meet a singular matrix.
-    with suppress(ValueError), progress(label="Newton steps") as bar:
-        results = model.fit(start, callback=lambda _: bar.update(), **newton_options(30))
+    at_start = model.loglike(start)
+
+    def after_step(params: np.ndarray) -> None:
+        bar.update()
+        if not model.loglike(params) >= 2 * at_start:
+            raise ValueError("Newton's method has overshot, and would not come back.")
+
+    with suppress(ValueError), progress(label="Newton steps") as bar:  # Or a matrix is singular.
+        results = model.fit(start, callback=after_step, **newton_options(30))
         yield results.params.ravel("F"), results.mle_retvals["Hessian"] * len(model.endog)
 
     def measure(params: np.ndarray) -> Measure:

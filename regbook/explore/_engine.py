@@ -49,9 +49,9 @@ class Explorer:
     >>> (line,) = ax.plot([0, 1], [0, 1], animated=True)
     >>> def update(slope):
     ...     line.set_ydata([0, slope])
-    ...     return {"angle": np.degrees(np.arctan(slope))}
+    ...     return {"rise": 100 * slope}
     >>> Explorer(figure, update, slope=rb.explore.real("slope", 0, 1, 1))
-    slope = 1;  angle = 45
+    slope = 1;  rise = 100
     """
 
     def __init__(

@@ -84,17 +84,24 @@ class ElasticNet(PenaltyPath):
             raise ValueError("A fold took every row of one class. That class needs more rows.")
         centred, spread = Centred(x, len(x)), 1 if self._is_logit else y.std() or 1
         z, y = centred.z, y / spread
-        improve = partial(_logit, z, y) if self._is_logit else _LeastSquares(z, y).improve
+        squares = None if self._is_logit else _LeastSquares(z, y)
+        improve = squares.improve if squares else partial(_logit, z, y)
         fits = np.zeros((len(penalties), 1 + x.shape[1]))
         fit = np.r_[special.logit(y.mean()) if self._is_logit else y.mean(), fits[0, 1:]]
         for place in progress(np.argsort(-penalties), label="Values of λ"):
             # Each fit starts from that of the next larger λ.
             fit = fits[place] = improve(fit, penalties[place] / spread, self.l1_ratio)
+            if squares and squares.crawled and self.l1_ratio == 1:  # One path serves the rest.
+                rest = penalties <= penalties[place]
+                fits[rest] = squares.exact(penalties[rest] / spread, 1)
+                break
         return centred.restore(spread * fits[:, 0], spread * fits[:, 1:])
 
 
 class _LeastSquares:
     """Penalised least squares, with any `weights`."""
+
+    crawled = False
 
     def __init__(self, z: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None) -> None:
         weights = np.ones(len(y)) if weights is None else weights
@@ -112,19 +119,22 @@ class _LeastSquares:
             l1_ratio=l1_ratio, alphas=[penalty], coef_init=fit[1:].copy(), return_n_iter=True
         )
         # Descent crawls when the predictors are nearly collinear.
-        crawled = sweeps >= _MOST_SWEEPS
-        slopes = self._exact(penalty * len(self._y), l1_ratio) if crawled else found[:, 0]
-        return np.r_[self._level - self._means @ slopes, slopes]
+        self.crawled = sweeps >= _MOST_SWEEPS
+        fits = self.exact(np.array([penalty]), l1_ratio) if self.crawled else self._whole(found.T)
+        return fits[0]
 
-    def _exact(self, penalty: float, l1_ratio: float) -> np.ndarray:
-        """Follow the LASSO's path. Ridge's penalty is an extra row of data for each predictor."""
-        (z, y), width = self._compact, len(self._means)
+    def exact(self, penalties: np.ndarray, l1_ratio: float) -> np.ndarray:
+        """Follow the LASSO's path. Ridge's part is extra rows of data, and so takes only one λ."""
+        (z, y), width, penalties = self._compact, len(self._means), penalties * len(self._y)
         if l1_ratio < 1:
             what = f"An elastic net of {width:,} nearly collinear predictors"
             require_memory(48 * width**2, what, "Give larger lambdas, or use fewer predictors.")
-            z = np.vstack([z, np.sqrt(penalty * (1 - l1_ratio)) * np.eye(width)])
+            z = np.vstack([z, np.sqrt(penalties.item() * (1 - l1_ratio)) * np.eye(width)])
             y = np.r_[y, np.zeros(width)]
-        return exact_slopes(z, y, np.array([penalty * l1_ratio]))[0]
+        return self._whole(exact_slopes(z, y, penalties * l1_ratio))
+
+    def _whole(self, slopes: np.ndarray) -> np.ndarray:
+        return np.column_stack([self._level - slopes @ self._means, slopes])
 
     @cached_property
     def _compact(self) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,7 @@
 """Serving one page to this machine alone, behind a token."""
 
 import secrets
+import signal
 import threading
 import webbrowser
 from contextlib import suppress
@@ -38,6 +39,8 @@ def serve(page: str, port: int, open_browser: bool) -> None:
             door = Path(folder, "open.html")
             door.write_text(f'<meta http-equiv="refresh" content="0;url={address}">', "utf-8")
             threading.Thread(target=webbrowser.open, args=[door.as_uri()], daemon=True).start()
+        for stop in (signal.SIGINT, signal.SIGTERM):  # A background job is born deaf to SIGINT.
+            signal.signal(stop, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
             server.serve_forever()
 

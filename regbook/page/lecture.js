@@ -74,13 +74,13 @@
 
   // The picture as it stands, on white, with its numbers below.
   function standalone() {
-    const { picture, size, caption } = player();
+    const { pieces, size, caption } = player();
     const lines = caption.split("\n");
     const [width, height] = [size[0], size[1] + 13 * lines.length + 6];
     const frame = { width, height, viewBox: `0 0 ${width} ${height}`, "stroke-linejoin": "round" };
     const svg = regbook.drawn("svg", frame);
     svg.append(regbook.drawn("rect", { width, height, fill: "#fff" }));
-    svg.append(picture.firstChild.cloneNode(true));
+    svg.appendChild(regbook.drawn("g")).innerHTML = pieces.join("");
     lines.forEach((line, number) => {
       const style = "font: 9.5px sans-serif; fill: #555";
       const text = regbook.drawn("text", { x: 6, y: size[1] + 13 * (number + 1), style });

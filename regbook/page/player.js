@@ -3,7 +3,7 @@
 window.regbook = (() => {
   const SVG = "http://www.w3.org/2000/svg";
   const awaited = new Map(); // by a recording's name, what to do when its script arrives
-  let scenes = 0;
+  const NARROW = 520; // pixels
 
   function make(tag, properties = {}, ...children) {
     const element = Object.assign(document.createElement(tag), properties);
@@ -71,50 +71,66 @@ window.regbook = (() => {
     }
   }
 
+  // Part of the picture. What moves has a layer to itself, so the background is painted only once.
+  class View {
+    constructor(box, className) {
+      [this.back, this.front] = [0, 1].map(() => drawn("svg", { viewBox: box.join(" ") }));
+      this.element = make("div", { className }, this.back, this.front);
+      this.element.style.aspectRatio = box[2] / box[3];
+      this.shown = [];
+    }
+
+    draw(pieces) {
+      const layers = this.front.children;
+      while (layers.length < pieces.length - 1) this.front.append(drawn("g"));
+      [this.back, ...layers].forEach((layer, place) => {
+        if (pieces[place] !== this.shown[place]) layer.innerHTML = pieces[place] ?? "";
+      });
+      this.shown = pieces;
+    }
+  }
+
   class Player {
     constructor(root, recording) {
       Object.assign(this, recording);
       this.controls = recording.controls.map((one) => new Control(one, () => this.draw()));
-      this.scene = drawn("g", { id: `regbook-scene-${++scenes}` });
-      this.picture = drawn("svg", { viewBox: `0 0 ${this.size.join(" ")}`, class: "whole" });
-      this.picture.append(this.scene);
       this.numbers = make("div", { className: "numbers", ariaLive: "polite" });
-      this.shown = [];
-      const stage = make("div", { className: "picture", role: "img" }, this.picture);
-      stage.ariaLabel = root.dataset.alt || "A picture that follows the controls";
-      stage.append(...this.panes.map((box) => this.pane(box)));
+      this.stage = make("div", { className: "picture", role: "img" });
+      this.stage.ariaLabel = root.dataset.alt || "A picture that follows the controls";
       const bar = make("div", { className: "controls" }, ...this.controls.map((c) => c.element));
       root.classList.toggle("photograph", this.photograph);
-      root.classList.toggle("divided", this.panes.length > 0);
-      root.replaceChildren(bar, stage, this.numbers);
-      addEventListener("resize", () => (this.numbers.style.minHeight = ""));
+      root.replaceChildren(bar, this.stage, this.numbers);
+      addEventListener("resize", () => this.arrange());
+      this.arrange();
+    }
+
+    // On a phone, panels that stood side by side stand one above the other.
+    arrange() {
+      const isDivided = this.panes.length > 0 && innerWidth <= NARROW;
+      if (isDivided === this.isDivided) return void (this.numbers.style.minHeight = "");
+      this.isDivided = isDivided;
+      this.views = isDivided ? this.panes.map((box) => this.pane(box)) : [new View([0, 0, ...this.size], "whole")];
+      this.stage.replaceChildren(...this.views.map((view) => view.element));
       this.draw();
     }
 
     pane(box) {
+      const view = new View(box, "pane");
       const widest = Math.max(...this.panes.map((other) => other[2]));
-      const pane = drawn("svg", { viewBox: box.join(" "), class: "pane" });
-      pane.style.width = `min(${(100 * box[2]) / widest}%, ${(32 * box[2]) / box[3]}vh)`;
-      pane.append(drawn("use", { href: `#${this.scene.id}` }));
-      return pane;
+      view.element.style.width = `min(${(100 * box[2]) / widest}%, ${(32 * box[2]) / box[3]}vh)`;
+      return view;
     }
 
     draw() {
       const place = this.controls.reduce((sum, one) => sum * one.written.length + one.place, 0);
-      const [html, caption, ...pieces] = this.frames[place];
-      const layers = this.scene.children;
-      while (layers.length < pieces.length) this.scene.append(drawn("g"));
-      while (layers.length > pieces.length) this.scene.lastChild.remove();
-      pieces.forEach((piece, layer) => {
-        if (piece !== this.shown[layer]) layers[layer].innerHTML = this.texts[piece];
-      });
-      this.shown = pieces;
-      this.caption = this.texts[caption];
+      const [html, caption, ...pieces] = this.frames[place].map((number) => this.texts[number]);
+      Object.assign(this, { caption, pieces });
       // The numbers keep the most room that they have needed, so that the page stays still.
       this.numbers.style.minHeight = `${this.numbers.offsetHeight}px`;
       const isOpen = this.numbers.querySelector("details")?.open ?? false;
-      this.numbers.innerHTML = this.texts[html];
+      this.numbers.innerHTML = html;
       for (const answer of this.numbers.querySelectorAll("details")) answer.open = isOpen;
+      for (const view of this.views) view.draw(pieces);
     }
   }
 

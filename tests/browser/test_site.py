@@ -1,5 +1,7 @@
 """The web edition in Chromium. `visit` blocks any request to another host, and then fails."""
 
+import subprocess
+import sys
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
@@ -8,7 +10,6 @@ import pytest
 from bs4 import BeautifulSoup, SoupStrainer
 from playwright.sync_api import expect
 
-from regbook.commands.site import build_site
 from regbook.paths import NOTEBOOKS
 
 CHAPTER = "notebooks/08-shrinkage.html"
@@ -17,7 +18,9 @@ TYPESET = "MathJax.startup.promise.then(() => {})"
 
 @pytest.fixture(scope="module")
 def site(browser, tmp_path_factory):
-    return build_site(tmp_path_factory.mktemp("web édition"), solutions=True).parent
+    folder = tmp_path_factory.mktemp("web édition")
+    subprocess.run([sys.executable, "-m", "regbook", "site", folder, "--solutions"], check=True)
+    return folder
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +62,7 @@ MOVES = """async (root) => {
         const seen = [0, control.written.length - 1].map((place) => {
             control.input.value = place;
             control.input.dispatchEvent(new Event("input"));
-            return player.scene.innerHTML + player.numbers.innerHTML;
+            return player.stage.innerHTML + player.numbers.innerHTML;
         });
         control.set(control.start);
         return seen[0] != seen[1] && !seen.join().includes("cannot be drawn");

@@ -16,6 +16,7 @@ def test_the_browser_gets_the_token_from_a_file_that_is_gone_afterwards(monkeypa
         raise KeyboardInterrupt
 
     monkeypatch.setattr("webbrowser.open", opened.put)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
     monkeypatch.setattr(serving._Server, "serve_forever", open_and_stop)
     with socket.create_server(("127.0.0.1", 0)) as busy:
         serving.serve("page", port := busy.getsockname()[1], open_browser=True)

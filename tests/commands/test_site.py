@@ -116,7 +116,7 @@ def test_code_and_printed_text_stay_text(small):
 
 
 def test_links_to_notebooks_their_headings_and_the_readme_become_links_to_pages(small):
-    back, answers = read(small / "notebooks/exercises/01.html").select("article p a")
+    _, back, answers = read(small / "notebooks/exercises/01.html").select("article p a")
     heading = read(small / "notebooks/01.html").article.h2.parent["id"]
     assert (back["href"], answers["href"]) == (f"../01.html#{heading}", "../solutions/01.html")
     assert read(small / "docs/one.html").article.p.a["href"] == "../index.html"
@@ -131,7 +131,7 @@ def test_a_rebuild_without_solutions_leaves_no_trace_of_them_and_keeps_added_fil
     build_site(site, project=project)
     assert not any(b"xyzzy" in content for content in files(site).values())
     assert (site / "notebooks" / "mine.txt").read_bytes() == b"mine"
-    paragraph = read(site / "notebooks/exercises/01.html").article.p
+    paragraph = read(site / "notebooks/exercises/01.html").article("p")[1]
     assert (paragraph.text, len(paragraph("a"))) == ("back and the answers", 1)
     assert capfd.readouterr().err == ""
 

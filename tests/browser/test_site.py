@@ -65,7 +65,8 @@ MOVES = """async (root) => {
             return player.stage.innerHTML + player.numbers.innerHTML;
         });
         control.set(control.start);
-        return seen[0] != seen[1] && !seen.join().includes("cannot be drawn");
+        // A menu may make no difference at the start, as for a step that needs no halving.
+        return (control.menu || seen[0] != seen[1]) && !seen.join().includes("cannot be drawn");
     });
 }"""
 

@@ -107,7 +107,7 @@ def _searches(model: MNLogit, start: np.ndarray) -> Iterator[tuple[np.ndarray, n
 
     def after_step(params: np.ndarray) -> None:
         bar.update()
-        if not model.loglike(params) >= 2 * at_start:
+        if not abs(params).max() < 20 and not model.loglike(params) >= 2 * at_start:
             raise ValueError("Newton's method has overshot, and would not come back.")
 
     with suppress(ValueError), progress(label="Newton steps") as bar:  # Or a matrix is singular.

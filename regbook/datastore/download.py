@@ -10,13 +10,14 @@ from regbook.datastore.catalogue import Source
 from regbook.datastore.integrity import MAX_BYTES, SourceError
 from regbook.progress import clock, progress
 
-# Seconds to wait for a connection, and then for each further piece of the file.
+# Seconds to wait for a connection or its TLS handshake, and then for each piece of the file.
 TIMEOUT = (3, 20)
+RETRIES_AFTER_A_BREAK = 2
 # No second try at connecting, so that a machine with no network is told at once.
 RETRY = Retry(
     connect=0,
     other=0,
-    read=1,
+    read=RETRIES_AFTER_A_BREAK,
     status=5,
     status_forcelist=(429, 500, 502, 503, 504),
     backoff_factor=0.5,
@@ -36,10 +37,7 @@ def download(source: Source, path: Path) -> None:
         with requests.Session() as session:
             for scheme in ("http://", "https://"):
                 session.mount(scheme, HTTPAdapter(max_retries=RETRY))
-            with clock(f"Waiting for {source.host}"):
-                response = session.get(source.url, stream=True, timeout=TIMEOUT)
-            with response:
-                _save(response, path)
+            _save_whole(session, source, path)
     except requests.exceptions.SSLError as error:
         raise HostError(_insecure(error)) from error
     except requests.exceptions.ChunkedEncodingError as error:
@@ -48,6 +46,19 @@ def download(source: Source, path: Path) -> None:
         raise HostError("no answer") from error
     except OSError as error:
         raise SourceError(f"cannot save it: {error.strerror}") from error
+
+
+def _save_whole(session: requests.Session, source: Source, path: Path) -> None:
+    """Begin again if the file breaks off: urllib3's retries end where the file begins."""
+    for tries_left in range(RETRIES_AFTER_A_BREAK, -1, -1):
+        with clock(f"Waiting for {source.host}"):
+            response = session.get(source.url, stream=True, timeout=TIMEOUT)
+        try:
+            with response:
+                return _save(response, path)
+        except requests.RequestException:
+            if not tries_left:
+                raise
 
 
 def _save(response: requests.Response, path: Path) -> None:

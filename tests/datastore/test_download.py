@@ -13,7 +13,7 @@ from tqdm import tqdm
 import regbook as rb
 from regbook.datastore import download
 from regbook.datastore.catalogue import Source, catalogue
-from regbook.datastore.search import MissingDataError
+from regbook.datastore.missing import MissingDataError
 
 KEPT = {"cache/sources/toy.csv", "cache/tables/toy.parquet"}
 SIGN_IN = b"<!DOCTYPE html>\n<html><body><form>Sign in, please; then retry</form></body></html>"
@@ -89,6 +89,24 @@ def test_a_fault_passes_on_to_the_next_source(site, fault, files_left):
     assert_frame_equal(rb.load("toy"), site.table)
     assert list(dict.fromkeys(site.asked)) == ["bad/toy.csv", "toy.csv"]
     assert files_left() == KEPT
+
+
+@pytest.mark.parametrize("falter", [cut, stall_midway, stall])
+def test_a_download_that_falters_twice_is_begun_again(site, falter, monkeypatch, files_left):
+    monkeypatch.setattr(download, "TIMEOUT", (3, 1))
+    replies = iter([falter, falter, lambda handler: handler.send(site.csv)])
+    site.replies["toy.csv"] = lambda handler: next(replies)(handler)
+    site.offer("toy.csv")
+    assert_frame_equal(rb.load("toy"), site.table)
+    assert files_left() == KEPT
+
+
+def test_a_download_that_is_always_cut_is_given_up(site):
+    site.replies["toy.csv"] = cut
+    site.offer("toy.csv")
+    with pytest.raises(MissingDataError, match="the connection was cut"):
+        rb.load("toy")
+    assert site.asked == ["toy.csv"] * 3
 
 
 def test_a_failed_handshake_is_named(site):

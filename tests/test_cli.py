@@ -81,7 +81,7 @@ def test_lecture_takes_a_chapter(arguments_of, line, expected):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["lecture", "13"], "no chapter '13'"),
+        (["lecture", "14"], "no chapter '14'"),
         (["lecture", "absent.ipynb"], "no notebook"),
         (["lecture", "8", "--port", "70000"], "--port must be"),
         (["verify", "13"], "no chapter '13'"),

@@ -3,18 +3,13 @@
 from pathlib import Path
 
 from regbook.book.workspace import RECORD, copy_afresh
-from regbook.paths import NOTEBOOKS
-
-_PREFIXES = {"start": "00", "a": "appendix"}
+from regbook.commands.chapters import shipped_notebook
 
 
 def fresh(chapter: str, folder: Path | None) -> int:
     """Copy a chapter as it was shipped, with its figures, and say where the copy is."""
-    prefix = _PREFIXES.get(chapter.lower(), chapter.zfill(2))
-    found = [path for path in NOTEBOOKS.glob("*.ipynb") if path.name.startswith(f"{prefix}-")]
-    if not found:
-        raise ValueError(f"There is no chapter {chapter!r}. Give 1 to 13, start, or a.")
-    copy = copy_afresh(found[0], folder.expanduser() if folder else _working_folder())
+    original = shipped_notebook(chapter)
+    copy = copy_afresh(original, folder.expanduser() if folder else _working_folder())
     print(f"A clean copy is at {copy}. Nothing of yours was changed.")
     return 0
 

@@ -3,11 +3,10 @@
 from html import escape
 from pathlib import Path
 
-from regbook.book.key import chapter_named, notebook_of
+from regbook.commands.chapters import shipped_notebook
 from regbook.commands.screens import Screen, mathjax, screens_of
 from regbook.commands.serving import serve
 from regbook.pages import player, whole_page
-from regbook.paths import NOTEBOOKS
 
 _BAR = """<nav>
 <button data-key="PageUp" title="Page Up" aria-label="Previous screen">‹</button><output></output>
@@ -47,18 +46,12 @@ def lecture(name: str, port: int, open_browser: bool, export: Path | None = None
 
 def find_notebook(name: str) -> Path:
     """Return the notebook that a chapter's number, `a`, `start` or a path stands for."""
-    if name.lower().endswith(".ipynb"):
-        path = Path(name).expanduser().resolve()
-        if not path.is_file():
-            raise ValueError(f"There is no notebook {path}.")
-        return path
-    try:
-        chapter = "ch00" if name.lower() in ("0", "00", "start") else chapter_named(name)
-    except ValueError as error:
-        raise ValueError(f"{error} Or give start, or the path of an .ipynb file.") from None
-    if found := notebook_of(chapter, NOTEBOOKS):
-        return found
-    raise ValueError(f"{NOTEBOOKS} has no notebook for {name!r}. Install regbook again.")
+    if not name.lower().endswith(".ipynb"):
+        return shipped_notebook(name)
+    path = Path(name).expanduser().resolve()
+    if not path.is_file():
+        raise ValueError(f"There is no notebook {path}.")
+    return path
 
 
 def lecture_page(title: str, screens: list[Screen]) -> str:

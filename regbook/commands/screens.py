@@ -33,9 +33,8 @@ def screens_of(paths: Sequence[Path]) -> dict[Path, list[Screen]]:
             kept = json.loads(_kept(path).read_text(encoding="utf-8"))[stamp]
             found[path] = [Screen(*screen) for screen in kept]
     if wanted := [path for path in paths if path not in found]:
-        from regbook.commands.deck import (
-            record_notebooks,  # A kernel's machinery is slow to import.
-        )
+        # A kernel's machinery is slow to import.
+        from regbook.commands.deck import record_notebooks
 
         found |= zip(wanted, record_notebooks(wanted), strict=True)
     for path in stamps.keys() & wanted:

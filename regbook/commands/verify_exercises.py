@@ -41,9 +41,9 @@ def verify_exercises(
 
 def _chapter_number(name: str) -> int:
     numbers = {f"ch{number:02}": number for number in CHAPTERS}
-    if chapter_named(name) not in numbers:
+    if (chapter := chapter_named(name)) not in numbers:
         raise ValueError("The appendix has no exercises. Give chapters from 1 to 12.")
-    return numbers[chapter_named(name)]
+    return numbers[chapter]
 
 
 def _mark(name: str, paths: list[Path], chapters: list[int], cell_seconds: int) -> Student:

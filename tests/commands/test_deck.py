@@ -24,7 +24,8 @@ def saved(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "start"), [("8", "08-"), ("0", "00-"), ("start", "00-"), ("A", "appendix-a-")]
+    ("name", "start"),
+    [("8", "08-"), ("0", "00-"), ("start", "00-"), ("13", "13-"), ("A", "appendix-a-")],
 )
 def test_a_chapter_is_found_by_name(name, start):
     assert find_notebook(name).name.startswith(start)

@@ -1,0 +1,21 @@
+"""The shipped notebook that a word on the command line stands for."""
+
+from pathlib import Path
+
+from regbook.book.key import chapter_named, notebook_of
+from regbook.paths import NOTEBOOKS
+
+_NOT_IN_THE_BOOK = {"start": "ch00", "0": "ch00", "00": "ch00", "13": "ch13"}
+
+
+def shipped_notebook(name: str) -> Path:
+    """Return the notebook for a chapter's number, `a` or `start`."""
+    try:
+        chapter = _NOT_IN_THE_BOOK.get(name.lower()) or chapter_named(name)
+    except ValueError:
+        raise ValueError(
+            f"There is no chapter {name!r}. Give 1 to 13, start, or a for the appendix."
+        ) from None
+    if found := notebook_of(chapter, NOTEBOOKS):
+        return found
+    raise ValueError(f"{NOTEBOOKS} has no notebook for {name!r}. Install regbook again.")

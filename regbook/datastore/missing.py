@@ -24,18 +24,21 @@ class MissingDataError(OSError):
 def explain(lacking: Mapping[str, str]) -> str:
     """Describe the data sets that are `lacking`, each with its reasons, and how to get them."""
     addresses = dict.fromkeys(catalogue()[name].sources[0].url for name in lacking)
-    again = "run this cell and those below it" if in_notebook() else "try"
+    if in_notebook():
+        again = "Run All"
+        from_folder = "run this in a new cell, with its path for DIR:\n     %env REGBOOK_DATA=DIR"
+    else:
+        again = "try"
+        from_folder = f"set REGBOOK_DATA to it, or run:\n     {_regbook()} fetch --from DIR"
     lines = [
         "Could not get these data:",
         *(f"  {name!r} ({reasons})" for name, reasons in lacking.items()),
         "",
-        "Any one of these will cure it.",
-        f"1. Connect to a network, or wait if the site is at fault, and {again} again.",
+        f"Do any one of these, and then {again} again.",
+        "1. Connect to a network, or wait if the site is at fault.",
         "2. Save these from a browser, on any machine, and put them beside the notebook:",
         *(f"     {address}" for address in addresses),
-        "3. If the files are in a folder DIR, set REGBOOK_DATA to it, or run this"
-        + (" in a cell:" if in_notebook() else ":"),
-        f"     {_regbook()} fetch --from DIR",
+        f"3. If the files are in a folder, {from_folder}",
     ]
     if any("certificate" in reasons for reasons in lacking.values()):
         lines.append(
@@ -45,7 +48,17 @@ def explain(lacking: Mapping[str, str]) -> str:
     return "\n".join(lines)
 
 
+def reading_meanwhile() -> str:
+    """In a notebook, say how to get back the stored figures that a stopped Run All has cleared."""
+    if not in_notebook():
+        return ""
+    return (
+        "\n\nTo read on without the data, get a copy with its figures. N is the chapter's number:"
+        f"\n     !{_regbook()} fresh N"
+    )
+
+
 def _regbook() -> str:
     """Spell the command so that it runs where it is shown, whatever is on the path."""
     join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-    return ("!" if in_notebook() else "") + join([sys.executable, "-m", "regbook"])
+    return join([sys.executable, "-m", "regbook"])

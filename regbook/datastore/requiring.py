@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from regbook.datastore import needs
 from regbook.datastore.catalogue import look_up
 from regbook.datastore.loading import cached_or_found
-from regbook.datastore.missing import MissingDataError, explain
+from regbook.datastore.missing import MissingDataError, explain, reading_meanwhile
 
 __all__ = ["require"]
 
@@ -30,6 +30,6 @@ def require(*names: str, optional: str | Sequence[str] = ()) -> None:
             lacking[dataset.name] = error.reasons
     needs.register({dataset.name: dataset.name not in lacking for dataset in datasets})
     if lacking.keys() & set(names):
-        raise MissingDataError(explain(lacking))
+        raise MissingDataError(explain(lacking) + reading_meanwhile())
     if lacking:
         print(f"{needs.SOME_SKIPPED}\n{explain(lacking)}")

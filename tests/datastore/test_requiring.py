@@ -55,6 +55,24 @@ def test_the_command_in_the_message_runs_with_nothing_on_the_path(site, monkeypa
     assert "absent is not a folder" in done.stdout
 
 
+def test_the_commands_in_a_notebooks_message_work_in_a_cell(site, shell, tmp_path, monkeypatch):
+    shell.kernel = None
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("REGBOOK_DATA", "")
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(MissingDataError) as caught:
+        rb.require("toy")
+    lines = map(str.strip, str(caught.value).splitlines())
+    name_folder, fresh = (line for line in lines if line.startswith(("%", "!")))
+
+    (tmp_path / "My files").mkdir()
+    (tmp_path / "My files" / "toy.csv").write_bytes(site.csv)
+    exec(shell.transform_cell(name_folder.replace("DIR", "My files")), shell.user_ns)
+    rb.require("toy")
+    subprocess.run(fresh[1:].removesuffix("N") + "1", shell=True, check=True)
+    assert (tmp_path / "01-setting-the-stage.ipynb").is_file()
+
+
 def test_a_cell_is_skipped_until_its_data_come(site, shell, capsys):
     rb.require(optional="toy")
     assert "/toy.csv" in capsys.readouterr().out

@@ -6,6 +6,7 @@ from regbook.datastore import cache
 from regbook.datastore.catalogue import Dataset, catalogue
 from regbook.datastore.missing import MissingDataError, explain
 from regbook.datastore.search import search
+from regbook.paths import cache_folder
 
 
 def fetch(source_dir: Path | None = None, quiet: bool = False) -> int:
@@ -34,7 +35,7 @@ def fetch(source_dir: Path | None = None, quiet: bool = False) -> int:
         if not quiet or outcome.startswith("NOT KEPT"):
             print(f"{name:<{width}}  {outcome}", flush=True)
     if not quiet or ready < len(entries):
-        print(f"\n{ready} of {len(entries)} data sets are ready. The cache is {cache.folder()}")
+        print(f"\n{ready} of {len(entries)} data sets are ready. The cache is {cache_folder()}")
     if lacking:
         print(explain(lacking))
     return 0 if ready == len(entries) else 1

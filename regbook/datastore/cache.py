@@ -9,16 +9,16 @@ import pyarrow.parquet as pq
 
 from regbook.datastore.catalogue import Dataset
 from regbook.datastore.integrity import fingerprint
-from regbook.paths import cache_folder as folder
+from regbook.paths import cache_folder
 
 
 def sources_folder() -> Path:
     """Return the folder of source files, which can serve another machine as REGBOOK_DATA."""
-    return folder() / "sources"
+    return cache_folder() / "sources"
 
 
 def _table_path(dataset: Dataset) -> Path:
-    return folder() / "tables" / f"{dataset.name}.parquet"
+    return cache_folder() / "tables" / f"{dataset.name}.parquet"
 
 
 def read(dataset: Dataset) -> pd.DataFrame | None:
@@ -51,4 +51,5 @@ def _write_whole(path: Path, content: bytes) -> None:
 
 def advice(error: OSError) -> str:
     """Say why `store` failed, and what to do about it."""
-    return f"cannot write to {folder()} ({error.strerror}); set REGBOOK_CACHE to another folder"
+    reason = f"cannot write to {cache_folder()} ({error.strerror})"
+    return f"{reason}; set REGBOOK_CACHE to another folder"

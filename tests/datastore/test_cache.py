@@ -12,7 +12,8 @@ from pandas.testing import assert_frame_equal
 
 import regbook as rb
 from regbook.datastore import cache
-from regbook.datastore.search import MissingDataError
+from regbook.datastore.missing import MissingDataError
+from regbook.paths import cache_folder
 
 KEPT = {"cache/sources/toy.csv", "cache/tables/toy.parquet"}
 
@@ -27,7 +28,7 @@ def toy(site):
 def stored(toy):
     """The path of a table that is already cached."""
     rb.load("toy")
-    return cache.folder() / "tables" / "toy.parquet"
+    return cache_folder() / "tables" / "toy.parquet"
 
 
 def test_a_second_load_parses_nothing_and_is_a_fresh_table(site, stored, monkeypatch):
@@ -38,9 +39,9 @@ def test_a_second_load_parses_nothing_and_is_a_fresh_table(site, stored, monkeyp
 
 
 def test_the_documented_layout_opens_whoever_wrote_it(site, toy):
-    (cache.folder() / "tables").mkdir(parents=True)
+    (cache_folder() / "tables").mkdir(parents=True)
     plain = pa.table({"x": [1.5, None, -3.0], "label": ["a", "b", "a"]})
-    pq.write_table(plain, cache.folder() / "tables" / "toy.parquet")
+    pq.write_table(plain, cache_folder() / "tables" / "toy.parquet")
     assert_frame_equal(rb.load("toy"), site.table)
     assert site.asked == []
 
@@ -103,10 +104,10 @@ def test_a_full_or_read_only_cache_still_gives_the_data(site, toy, code, monkeyp
 
 
 def test_a_file_in_place_of_the_cache_folder_is_left_alone(site, toy):
-    cache.folder().write_bytes(b"mine")
+    cache_folder().write_bytes(b"mine")
     with pytest.warns(UserWarning, match="loaded but not kept"):
         assert_frame_equal(rb.load("toy"), site.table)
-    assert cache.folder().read_bytes() == b"mine"
+    assert cache_folder().read_bytes() == b"mine"
 
 
 def test_an_interrupted_write_leaves_nothing(toy, monkeypatch, files_left):

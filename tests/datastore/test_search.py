@@ -9,7 +9,8 @@ from pandas.testing import assert_frame_equal
 import regbook as rb
 from regbook.commands.fetch import fetch
 from regbook.datastore import cache, search
-from regbook.datastore.search import MissingDataError
+from regbook.datastore.missing import MissingDataError
+from regbook.paths import cache_folder
 
 
 @pytest.fixture
@@ -98,6 +99,6 @@ def test_fetch_refuses_what_is_not_a_folder(stick, capsys):
 
 def test_fetch_fails_if_it_cannot_keep_the_data(site, stick, capsys):
     site.offer("toy.csv")
-    cache.folder().touch()
+    cache_folder().touch()
     assert fetch(stick) == 1
     assert "REGBOOK_CACHE" in capsys.readouterr().out

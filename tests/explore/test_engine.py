@@ -1,11 +1,12 @@
 import gc
+import inspect
 import io
 import weakref
 
 import numpy as np
 import pandas as pd
 import pytest
-from ipywidgets.widgets import widget
+from ipywidgets import Widget
 from matplotlib import pyplot
 from nbclient import NotebookClient
 from nbformat import v4
@@ -117,14 +118,21 @@ def test_a_state_can_be_saved(ending, mark, tmp_path):
     assert explorer.png == before
 
 
-def test_a_forgotten_explorer_frees_its_figure_and_widgets():
+def open_widgets():
     gc.collect()
-    widgets_before = len(widget._instances)
-    figure = weakref.ref(rb.explore.bivariate_normal()._canvas.figure)
+    return sum(issubclass(type(o), Widget) and o.comm is not None for o in gc.get_objects())
+
+
+def test_a_forgotten_explorer_frees_its_figure_and_widgets():
+    widgets_before = open_widgets()
+    explorer = rb.explore.bivariate_normal()
+    assert open_widgets() > widgets_before
+    figure = weakref.ref(explorer._canvas.figure)
+    del explorer
     gc.collect()
     gc.collect()
     assert figure() is None
-    assert len(widget._instances) == widgets_before
+    assert open_widgets() == widgets_before
 
 
 TINY = """
@@ -136,12 +144,9 @@ def tiny():
 
 
 def test_running_a_cell_100_times_leaks_no_figures():
-    start = (
-        "import gc, regbook as rb, matplotlib.figure as mf; from ipywidgets.widgets import widget"
-    )
-    count = (
-        "gc.collect(); sum(type(o) is mf.Figure for o in gc.get_objects()), len(widget._instances)"
-    )
+    start = "import gc, regbook as rb, matplotlib.figure as mf; from ipywidgets import Widget\n"
+    start += inspect.getsource(open_widgets)
+    count = "gc.collect(); sum(type(o) is mf.Figure for o in gc.get_objects()), open_widgets()"
     again = ["tiny()"]
     cells = [start, TINY, *again, count, *again * 100, count]
     notebook = v4.new_notebook(cells=[v4.new_code_cell(source) for source in cells])
@@ -153,7 +158,7 @@ def test_running_a_cell_100_times_leaks_no_figures():
 
 def test_only_a_photograph_is_marked_to_keep_its_colours_in_the_dark():
     photograph = rb.explore.nmf(np.arange(36).reshape(6, 6), ranks=[1, 2])
-    marks = [explorer._image._dom_classes for explorer in (photograph, reciprocal())]
+    marks = [tuple(explorer._image._dom_classes) for explorer in (photograph, reciprocal())]
     assert marks == [("regbook-photograph",), ()]
 
 

@@ -34,6 +34,8 @@ def _validation_rows(validation_rows: Callable) -> Iterator[Trial]:
         slips = {"Those are the training rows.": sorted(training)}
         expected = sorted(label for label in labels if label not in training)
         yield Trial(f"the other rows of a table {kind}", sorted(rest.index), expected, slips)
+        unchanged = rest.sort_index().equals(table.loc[expected])
+        yield Trial("those rows whole, with their values unchanged", unchanged, True)
 
 
 def _add_quadratic(add_quadratic: Callable) -> Iterator[Trial]:
@@ -46,7 +48,9 @@ def _add_quadratic(add_quadratic: Callable) -> Iterator[Trial]:
         )
         t, height = np.transpose(ax.lines[0].get_xydata())
         yield Trial(f"a curve that spans {ends}", [t.min(), t.max()], ends)
-        yield Trial("a smooth curve, through 20 points or more", len(t) >= 20, True)
+        moves = np.sign(np.diff(t))
+        smooth = abs(moves.sum()) == np.count_nonzero(moves) >= 19
+        yield Trial("a smooth curve, through 20 points or more in order of t", smooth, True)
         slips = {"The constant comes first, and the square last.": c + b * t + a * t**2}
         yield Trial(f"the curve for a, b, c = {a}, {b}, {c}", height, a + b * t + c * t**2, slips)
 

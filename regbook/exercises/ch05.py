@@ -17,30 +17,44 @@ from regbook.exercises.trials import Trial
 CLOCK_TICK = 0.05  # Seconds. Some clocks are nearly this coarse.
 
 
-def _slow_nearest_neighbour(formula: str, data: pd.DataFrame) -> Any:
-    """Fit 1-NN, and keep busy for long enough that any clock notices."""
-    start = process_time()
-    while process_time() - start < 2 * CLOCK_TICK:
-        pass
-    return rb.knn(formula, data, k=1)
+def _slow_nearest_neighbour(pause: float, pauses: list[float]) -> Callable:
+    """Return a 1-NN method that pauses as it fits and as it first predicts, noting each pause."""
+
+    def keep_busy() -> None:
+        start = process_time()
+        while process_time() - start < pause:
+            pass
+        pauses.append(pause)
+
+    def method(formula: str, data: pd.DataFrame) -> Any:
+        keep_busy()
+        fit: Any = rb.knn(formula, data, k=1)
+
+        def predict(*given: Any, **options: Any) -> Any:
+            del fit.predict  # Later calls may be outside the timing, and reach the fit's own.
+            keep_busy()
+            return fit.predict(*given, **options)
+
+        fit.predict = predict
+        return fit
+
+    return method
 
 
 def _timed_accuracy(timed_accuracy: Callable) -> Iterator[Trial]:
-    for response, size in (("kind", 30), ("label", 50)):
+    for response, size, pause in (("kind", 30, 2 * CLOCK_TICK), ("label", 50, 4 * CLOCK_TICK)):
         rng = np.random.default_rng(size)
         x, y = rng.normal(size=size + 20), rng.choice(list("abc"), size + 20)
         data = pd.DataFrame({"x": x, response: y})
         accuracy = np.mean(y[abs(x[size:, None] - x[:size]).argmin(axis=1)] == y[size:])
-        start = perf_counter()
-        seconds, got = timed_accuracy(_slow_nearest_neighbour, response, data[:size], data[size:])
-        possible = CLOCK_TICK / 2 <= seconds <= perf_counter() - start + CLOCK_TICK
+        pauses: list[float] = []
+        method, start = _slow_nearest_neighbour(pause, pauses), perf_counter()
+        seconds, got = timed_accuracy(method, response, data[:size], data[size:])
+        possible = sum(pauses) - CLOCK_TICK <= seconds <= perf_counter() - start + CLOCK_TICK
         slips = {"Score the test rows.": 1, "That is the error rate.": 1 - accuracy}
         yield Trial(f"second, the accuracy of 1-NN on {response!r}", got, accuracy, slips)
-        yield Trial(
-            "first, the seconds between two readings of a clock, before the fit and after",
-            possible,
-            True,
-        )
+        readings = "two readings of a clock, before the fit and after the predictions"
+        yield Trial(f"first, the seconds between {readings}", possible, True)
 
 
 def _in_order(points: Any) -> list[Any]:
@@ -48,10 +62,12 @@ def _in_order(points: Any) -> list[Any]:
 
 
 def _plot_rocs(plot_rocs: Callable) -> Iterator[Trial]:
-    for classes, steps in (([0, 1, 2], 10), (["oak", "ash", "elm", "fir"], 25)):
+    for classes, steps in (([0, 1, 2], 10), (["oak", "ash", "elm", "fir"], 25), (["b", "a"], 8)):
         rng = np.random.default_rng(steps)
         actual = pd.Series(rng.choice(classes, 60))
         table = pd.DataFrame(rng.dirichlet(np.ones(len(classes)), 60), columns=classes)
+        if steps == 8:  # Eighths are exact, so probabilities can equal the thresholds.
+            table = (table * steps).round() / steps
         ax = Figure().subplots()
         without(plot_rocs, "roc")(ax, actual, table, steps)
         lines = {line.get_label(): line.get_xydata() for line in ax.lines}
@@ -59,15 +75,21 @@ def _plot_rocs(plot_rocs: Callable) -> Iterator[Trial]:
             yield Trial(f"a line on ax with the label {name!r}", str(name) in lines, True)
             groups = table[name][actual != name], table[name][actual == name]
             called = np.array([[sum(p > i / steps) for p in groups] for i in range(1, steps)])
-            rates = called / [len(p) for p in groups]
+            reached = np.array([[sum(p >= i / steps) for p in groups] for i in range(1, steps)])
+            sizes = [len(p) for p in groups]
+            rates = called / sizes
             slips = {
                 "The false positive rate goes along the horizontal axis.": _in_order(
                     rates[:, ::-1]
                 ),
                 "Each rate is a share of its own group, not of all rows.": _in_order(called / 60),
+                "A row is positive only if it exceeds the threshold.": _in_order(reached / sizes),
             }
             wanted = f"the points for class {name!r}, with steps = {steps}"
             yield Trial(wanted, _in_order(lines[str(name)]), _in_order(rates), slips)
+            moves = np.diff(np.sum(lines[str(name)], axis=1))
+            in_turn = (moves >= 0).all() or (moves <= 0).all()
+            yield Trial("the points joined in the order of the thresholds", in_turn, True)
 
 
 def _log_odds(x: np.ndarray, yes: np.ndarray, no: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from regbook.models.base.coefficients import CoefficientFit
 
 # The singles, the differences, and how many of them are linearly independent.
 _REQUESTS: list[tuple[list[str], list[tuple[str, str]], int]] = [
-    (["black", "smsa", "south"], [], 3),
+    (["south", "black", "smsa"], [], 3),
     ([], [("south", "south66")], 1),
     (["smsa", "smsa66"], [("smsa", "smsa66"), ("south", "black")], 3),
 ]

@@ -91,7 +91,11 @@ def _step_adjusted(step_adjusted: Callable) -> Iterator[Trial]:
                 "Go on even when adjusted R² falls.": table[: table.adjusted.argmax() + 1],
             }
             wanted = f"the {direction} search for {response}"
-            yield Trial(wanted, step_adjusted(fit, direction), table, slips)
+            got = step_adjusted(fit, direction)
+            yield Trial(wanted, got, table, slips)
+            yield Trial("a DataFrame", isinstance(got, pd.DataFrame), True)
+            named = list(got.columns[:-1]) == list(fit.params.index)
+            yield Trial("the coefficients' columns named as in fit.params", named, True)
             yield Trial(f"two steps of {wanted}", step_adjusted(fit, direction, 2), table[:3])
 
 

@@ -17,12 +17,12 @@ from regbook.models.trees.tree_fit import TreeFit
 def _spine_class(spine_class: Callable) -> Iterator[Trial]:
     spine_class = without(spine_class, "predict", "predict_proba", "classify", "apply")
     fit = rb.tree("V7 ~ V4 + V5 + V6", rb.load("vertebrae"))
-    patients = pd.DataFrame(
-        product((27, 29, 46, 48), (116, 119), (15, 17)), None, ["V4", "V5", "V6"]
-    )
+    # Each cut has a value on either side, as near as a cut that is right to three figures allows.
+    sides = product((28.0, 28.3, 46.5, 46.8), (116.8, 118.1), (15.9, 16.2))
+    patients = pd.DataFrame(sides, columns=["V4", "V5", "V6"])
     for (v4, v5, v6), expected in zip(patients.to_numpy(), fit.predict(patients), strict=True):
         wanted = f"the tree's class at V4 = {v4}, V5 = {v5} and V6 = {v6}"
-        slips = {"Look again at the splits below node 5.": "NO"} if v4 > 28 and v6 < 16 else {}
+        slips = {"Look again at the splits below node 5.": "NO"} if v4 > 28.2 and v6 < 16 else {}
         yield Trial(wanted, spine_class(v4, v5, v6), expected, slips)
 
 

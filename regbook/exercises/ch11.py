@@ -36,12 +36,13 @@ def _simulated_bias(simulated_bias: Callable) -> Iterator[Trial]:
         # Five standard errors of the noisiest entry, the line at an end. Z/2 has variance 1/48.
         tolerance = 5 * np.sqrt(4 / 48 / (k - 3) / _SAMPLES)
         wanted = f"a row of two biases for each point, at n = {n}, k = {k} and r = {r}"
-        yield Trial(wanted, simulated_bias(n, k, r, _SAMPLES), exact, slips, absolute=tolerance)
-    # Two samples leave errors of about 0.02 at each point. Theory, or a constant, leaves none.
-    errors = np.reshape(simulated_bias(100, 20, 11, 2), (11, 2)) - _exact_bias(100, 20, 11)
+        settled = simulated_bias(n, k, r, _SAMPLES)
+        yield Trial(wanted, settled, exact, slips, absolute=tolerance)
+    # Two samples leave errors of about 0.01 at each point. Theory, or a constant, does not move.
+    moves = np.reshape(simulated_bias(n, k, r, 2), (r, 2)) - np.reshape(settled, (r, 2))
     for column, smoother in enumerate(("mean", "line")):
-        wanted = f"a bias for the local {smoother} that is simulated, and so shows some chance"
-        yield Trial(wanted, abs(errors[:, column]).max() > 1e-3, True)
+        wanted = f"a bias for the local {smoother} that is simulated, and so changes with nreps"
+        yield Trial(wanted, abs(moves[:, column]).max() > 1e-3, True)
 
 
 def _local_quadratic(local_quadratic: Callable) -> Iterator[Trial]:

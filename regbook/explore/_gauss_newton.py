@@ -78,7 +78,7 @@ def gauss_newton(
         real(f"start of {name}", low, high, guess, 10 ** np.floor(np.log10((high - low) / 50)))
         for name, (low, high), guess in zip(curve.names, limits, curve.start, strict=False)
     )
-    step, rule = whole("step", 0, _STEPS, 2), choice("steps are", _RULES, _RULES[0])
+    step, rule = whole("step", 0, _STEPS, 2), choice("step size", _RULES, _RULES[0])
     return Explorer(figure, update, note=note, step=step, rule=rule, first=first, second=second)
 
 

@@ -1,7 +1,7 @@
 """Comparing a student's result with the reference, without showing the reference."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from math import isclose
 from numbers import Integral, Real
@@ -43,20 +43,25 @@ class Trial:
         references = [self.expected, *self.also]
         if any(self._matches(each, rounding=False) for each in references):
             return None
+        if self.is_too_coarse():
+            words = f"Wanted: {self.wanted}, to at least three significant figures."
+            advice = self._named_slip(self.slips)
+            return f"{words} If it is still off, check this. {advice}" if advice else words
         # A slip can agree with the answer to three figures. Its further figures give it away.
         for advice, value in self.slips.items():
             if self._matches(value, rounding=False):
                 return f"Wanted: {self.wanted}. {advice}"
         if any(map(self._matches, references)):
             return None
-        if self.is_too_coarse():
-            return f"Wanted: {self.wanted}, to at least three significant figures."
         advice = self._named_slip(self.slips) or self._general_advice()
         return f"Wanted: {self.wanted}. {advice}".strip()
 
     def is_too_coarse(self) -> bool:
-        """Say if a result that fails is right as far as its figures go, and is no slip."""
-        if self._named_slip(self.slips):
+        """Say if a result fails only for want of figures, and is not exactly a slip."""
+        exactly = replace(self, relative=1e-9, absolute=1e-9)
+        if any(exactly._matches(value, rounding=False) for value in self.slips.values()):
+            return False
+        if any(map(self._matches, [self.expected, *self.also])):
             return False
 
         def agrees(got: Any, expected: Any) -> bool:

@@ -67,6 +67,18 @@ def test_rounding_is_marked_fairly(id, answer, words):
     assert (verdict.status == "right") == (words == "right.")
 
 
+@pytest.mark.parametrize("id", DEFINITE)
+def test_an_answer_to_two_figures_is_never_called_a_mistake(id):
+    short = [rounded(x, 2) if isinstance(x, float) else x for x in listed(DEFINITE[id]["expected"])]
+    assert mark(id, short).words.startswith("right")
+
+
+def test_a_coarse_answer_that_could_be_a_slip_is_told_of_both():
+    words = mark("6.8", 2.2).words
+    assert "three significant figures" in words and "divides by k - 1" in words
+    assert "figures" not in Trial("γ", 1, 0.98, {"Leave it out.": 1}).fault()
+
+
 def test_a_count_is_not_rounded():
     assert "too low" in Trial("a count", 1230, 1234).fault()
 

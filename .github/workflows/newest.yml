@@ -45,5 +45,6 @@ jobs:
         with:
           python-version: "3.11"
       - uses: ./.github/actions/data
-      - run: python -m pip install ipykernel==6.17.1 ipywidgets==7.7.1 ipython==7.34.0 .
+      - run: python -m pip install ipykernel==6.17.1 ipywidgets==7.7.1 ipython==7.34.0 ".[test]"
+      - run: python -m pytest -n auto tests/explore
       - run: regbook verify

@@ -1,19 +1,17 @@
 """The elastic net, for a numeric response or for two classes."""
 
-from functools import cached_property, partial
+from functools import partial
 from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
-from sklearn.linear_model import enet_path
 
 from regbook.arguments import require_choice
 from regbook.formula import Design, design
-from regbook.formula.limits import require_memory
 from regbook.models.shrinkage.centring import Centred
-from regbook.models.shrinkage.lars import compact, exact_slopes
+from regbook.models.shrinkage.descent import PenalisedSquares
 from regbook.models.shrinkage.penalty_path import PenaltyPath, require_penalties
 from regbook.progress import progress
 from regbook.quiet import quietly
@@ -21,7 +19,7 @@ from regbook.threads import one_blas_thread
 
 __all__ = ["elastic_net"]
 
-_MOST_ROUNDS, _MOST_SWEEPS = 100, 2000
+_MOST_ROUNDS = 100
 
 
 def elastic_net(
@@ -84,61 +82,13 @@ class ElasticNet(PenaltyPath):
             raise ValueError("A fold took every row of one class. That class needs more rows.")
         centred, spread = Centred(x, len(x)), 1 if self._is_logit else y.std() or 1
         z, y = centred.z, y / spread
-        squares = None if self._is_logit else _LeastSquares(z, y)
-        improve = squares.improve if squares else partial(_logit, z, y)
+        improve = partial(_logit, z, y) if self._is_logit else PenalisedSquares(z, y).improve
         fits = np.zeros((len(penalties), 1 + x.shape[1]))
         fit = np.r_[special.logit(y.mean()) if self._is_logit else y.mean(), fits[0, 1:]]
         for place in progress(np.argsort(-penalties), label="Values of λ"):
             # Each fit starts from that of the next larger λ.
             fit = fits[place] = improve(fit, penalties[place] / spread, self.l1_ratio)
-            if squares and squares.crawled and self.l1_ratio == 1:  # One path serves the rest.
-                rest = penalties <= penalties[place]
-                fits[rest] = squares.exact(penalties[rest] / spread, 1)
-                break
         return centred.restore(spread * fits[:, 0], spread * fits[:, 1:])
-
-
-class _LeastSquares:
-    """Penalised least squares, with any `weights`."""
-
-    crawled = False
-
-    def __init__(self, z: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None) -> None:
-        weights = np.ones(len(y)) if weights is None else weights
-        self._means, self._level = weights @ z / weights.sum(), np.average(y, weights=weights)
-        self._z = z = np.asfortranarray((z - self._means) * np.sqrt(weights)[:, None])
-        self._y = y = (y - self._level) * np.sqrt(weights)
-        products = {"precompute": z.T @ z if len(z) > z.shape[1] else False, "Xy": y @ z}
-        self._descend = partial(
-            enet_path, z, y, check_input=False, tol=1e-12, max_iter=_MOST_SWEEPS, **products
-        )
-
-    def improve(self, fit: np.ndarray, penalty: float, l1_ratio: float) -> np.ndarray:
-        """Return the intercept and the slopes, by coordinate descent from those in `fit`."""
-        _, found, _, (sweeps,) = self._descend(
-            l1_ratio=l1_ratio, alphas=[penalty], coef_init=fit[1:].copy(), return_n_iter=True
-        )
-        # Descent crawls when the predictors are nearly collinear.
-        self.crawled = sweeps >= _MOST_SWEEPS
-        fits = self.exact(np.array([penalty]), l1_ratio) if self.crawled else self._whole(found.T)
-        return fits[0]
-
-    def exact(self, penalties: np.ndarray, l1_ratio: float) -> np.ndarray:
-        """Follow the LASSO's path. Ridge's part is extra rows of data, and so takes only one λ."""
-        (z, y), width, penalties = self._compact, len(self._means), penalties * len(self._y)
-        if l1_ratio < 1:
-            what = f"An elastic net of {width:,} nearly collinear predictors"
-            require_memory(48 * width**2, what, "Give larger lambdas, or use fewer predictors.")
-            z = np.vstack([z, np.sqrt(penalties.item() * (1 - l1_ratio)) * np.eye(width)])
-            y = np.r_[y, np.zeros(width)]
-        return self._whole(exact_slopes(z, y, penalties * l1_ratio))
-
-    def _whole(self, slopes: np.ndarray) -> np.ndarray:
-        return np.column_stack([self._level - slopes @ self._means, slopes])
-
-    @cached_property
-    def _compact(self) -> tuple[np.ndarray, np.ndarray]:
-        return compact(self._z, self._y)
 
 
 def _logit(
@@ -155,15 +105,19 @@ def _logit(
         size = l1_ratio * abs(slopes).sum() + (1 - l1_ratio) * (slopes @ slopes) / 2
         return linear, np.mean(np.logaddexp(0, linear) - y * linear) + penalty * size
 
-    linear, objective = at(fit)
+    (linear, objective), working, moved = at(fit), None, np.inf
     for _ in range(_MOST_ROUNDS):
         chance = special.expit(linear)
-        weights = np.maximum(chance * (1 - chance), 1e-9)
-        working = _LeastSquares(z, linear + (y - chance) / weights, weights)
+        if working is None:
+            working = PenalisedSquares(z, y, np.maximum(chance * (1 - chance), 1e-9))
+        working.set_response(linear + (y - chance) / working.weights)
         trial = working.improve(fit, penalty, l1_ratio)
         reached = at(trial)
-        if np.average((reached[0] - linear) ** 2, weights=weights) < 1e-10:
+        before, moved = moved, np.average((reached[0] - linear) ** 2, weights=working.weights)
+        if moved < 1e-15:
             return trial
+        if moved > min(before / 100, 0.01):  # Until then, the old weights serve.
+            working = None
         while reached[1] > objective + 1e-12:  # A full step can overshoot, as for a rare class.
             trial = (fit + trial) / 2
             reached = at(trial)

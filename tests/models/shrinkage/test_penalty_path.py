@@ -191,3 +191,24 @@ def test_a_logit_of_a_rare_class_meets_the_conditions_for_a_minimum(l1_ratio):
     assert_allclose(
         [fit.resid.mean(), pull], [0, 0.05 * (l1_ratio + (1 - l1_ratio) * slope)], atol=1e-7
     )
+
+
+@given(
+    st.integers(0, 10**6), st.sampled_from([1, 0.5, 0]), st.sampled_from(["gaussian", "binomial"])
+)
+def test_elastic_net_is_optimal_despite_ties_and_collinearity(seed, ratio, family):
+    random = np.random.default_rng(seed)
+    n, p = random.integers(8, 30), random.integers(2, 9)
+    base = random.integers(0, 2, (n, p)).astype(float)
+    base[:2] = [[0], [1]]
+    near = base + 10.0 ** random.integers(-6, 0) * random.normal(size=(n, p))
+    x = pd.DataFrame(np.hstack([base, near, base[:, :1]])).add_prefix("x")
+    y = np.r_[0, 1, random.integers(0, 2, n - 2)]
+    net = rb.elastic_net("y ~ .", x.assign(y=y), [0.1, 0.01, 0.001], l1_ratio=ratio, family=family)
+    # Descent stops within 1e-12 of the least objective, and so within 1e-6 of a level slope.
+    spread, slack = (y.std(), 1e-10) if family == "gaussian" else (1, 1e-6)
+    for penalty, fitted in net.predict(x).items():
+        b = (net.params.loc[penalty] * x.std(ddof=0)).to_numpy()
+        pull = (y - fitted.to_numpy()) @ scale(x) / n - penalty * (1 - ratio) * b / spread
+        assert_allclose(pull[b != 0], penalty * ratio * np.sign(b[b != 0]), atol=slack)
+        assert abs(pull).max() <= penalty * ratio + slack

@@ -1,0 +1,90 @@
+"""Penalised least squares at one λ after another, by scikit-learn's coordinate descent.
+
+Descent crawls when predictors are nearly collinear. But once the slopes' signs are known, the
+minimum solves a linear system, so from there on only the signs are searched for.
+"""
+
+import numpy as np
+from scipy import linalg
+from sklearn.linear_model import enet_path
+
+from regbook.formula.limits import require_memory
+
+_SWEEPS_IF_TALL, _SWEEPS_IF_WIDE = 100, 2000  # Past these, solving is the quicker.
+_ROUNDING = 1e-13
+
+
+class PenalisedSquares:
+    """The regression of `y` on `z`, with any `weights`."""
+
+    def __init__(self, z: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None) -> None:
+        self.weights = np.ones(len(y)) if weights is None else weights
+        self._means = self.weights @ z / self.weights.sum()
+        self._z = z = np.subtract(z, self._means, order="F")
+        z *= np.sqrt(self.weights)[:, None]
+        self._size = np.einsum("ij,ij->j", z, z).max()
+        self._gram = z.T @ z if len(z) > z.shape[1] else None
+        self._has_crawled = False
+        self.set_response(y)
+
+    def set_response(self, y: np.ndarray) -> None:
+        """Take another response, which costs far less than other weights would."""
+        self._level = self.weights @ y / self.weights.sum()
+        self._y = (y - self._level) * np.sqrt(self.weights)
+        self._pull = self._y @ self._z
+
+    def improve(self, fit: np.ndarray, penalty: float, l1_ratio: float) -> np.ndarray:
+        """Return the intercept and the slopes, starting from those in `fit`."""
+        slopes, total = fit[1:].copy(), penalty * len(self._z)
+        if not self._has_crawled:
+            most = _SWEEPS_IF_WIDE if self._gram is None else _SWEEPS_IF_TALL
+            _, found, _, (sweeps,) = enet_path(
+                self._z,
+                self._y,
+                l1_ratio=l1_ratio,
+                alphas=[penalty],
+                precompute=False if self._gram is None else self._gram,
+                Xy=self._pull,
+                coef_init=slopes,
+                return_n_iter=True,
+                check_input=False,
+                tol=1e-12,
+                max_iter=most,
+            )
+            slopes, self._has_crawled = found[:, 0], sweeps >= most
+        if self._has_crawled:
+            self._settle(slopes, total * l1_ratio, total * (1 - l1_ratio))
+        return np.append(self._level - slopes @ self._means, slopes)
+
+    def _settle(self, slopes: np.ndarray, l1: float, l2: float) -> None:
+        """Move `slopes` to the minimum of RSS/2 + l1 ‖b‖₁ + l2 ‖b‖²/2."""
+        for _ in range(100 + len(slopes)):
+            fitted = self._z.T @ (self._z @ slopes) if self._gram is None else self._gram @ slopes
+            pull = self._pull - fitted - l2 * slopes
+            signs = np.where(slopes, np.sign(slopes), np.sign(pull) * (abs(pull) > l1))
+            free = np.flatnonzero(signs)
+            misses = (pull - l1 * signs)[free]
+            if abs(misses).max(initial=0) <= _ROUNDING * self._size * (1 + abs(slopes).sum()):
+                return
+            while len(free):
+                step = self._solve(free, l2, misses)
+                # Stop where a slope first reaches zero, hold it there, and go on with the rest.
+                crosses = ((slopes[free] + step) * signs[free] < 0) & (l1 > 0)
+                shares = np.divide(-slopes[free], step, np.full(len(free), np.inf), where=crosses)
+                share = min(shares.min(), 1)
+                slopes[free] = np.where(shares > share, slopes[free] + share * step, 0)
+                if not crosses.any():
+                    break
+                free, misses = free[shares > share], (1 - share) * misses[shares > share]
+        raise ValueError("The predictors are too nearly collinear. Give larger lambdas.")
+
+    def _solve(self, free: np.ndarray, l2: float, misses: np.ndarray) -> np.ndarray:
+        what = f"An elastic net of {len(free):,} nearly collinear predictors"
+        require_memory(24 * len(free) ** 2, what, "Give larger lambdas, or use fewer predictors.")
+        if self._gram is None:
+            curvature = (columns := self._z[:, free]).T @ columns
+        else:
+            curvature = self._gram.take(free, 0).take(free, 1)
+        # A trace more keeps it invertible, as when two dummies coincide.
+        curvature.flat[:: len(free) + 1] += l2 + 10 * _ROUNDING * self._size
+        return linalg.lapack.dposv(curvature.T, misses, overwrite_a=True)[1]

@@ -26,6 +26,12 @@ def require_choice(name: str, value: Any, choices: Collection[Any]) -> None:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
 
 
+def require_result(value: Any, kind: type, source: str) -> None:
+    """Refuse a value that is not of the `kind` which the calls named in `source` return."""
+    if not isinstance(value, kind):
+        raise TypeError(f"This takes the result of {source}; got {type(value).__name__}.")
+
+
 def generator_from(seed: Any) -> Any:
     """Return NumPy's random generator for a seed."""
     from numpy.random import default_rng

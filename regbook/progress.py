@@ -5,7 +5,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from threading import Event, Thread
-from typing import Any
+from typing import Any, ClassVar
+from weakref import WeakSet
 
 from tqdm import tqdm
 
@@ -16,6 +17,32 @@ def in_notebook() -> bool:
     return hasattr(shell, "kernel")
 
 
+class _Bar(tqdm):
+    """Within another bar it shows nothing of its own, and keeps that one's clock running."""
+
+    _open: ClassVar[WeakSet["_Bar"]] = WeakSet()
+
+    def __init__(self, steps: Iterable[Any] | None = None, **options: Any) -> None:
+        # A shell keeps its last error, and with it any bar that the error cut short.
+        self._last_error = id(getattr(sys, "last_value", None))
+        with self.get_lock():
+            running = (b for b in self._open if not b.disable and b._last_error == self._last_error)
+            self._outer = next(running, None)
+            is_off = self._outer is not None or bool(os.environ.get("TQDM_DISABLE"))
+            super().__init__(steps, **{"disable": is_off, "miniters": 0} | options)
+            self._open.add(self)
+
+    def __iter__(self) -> Iterator[Any]:
+        with self:
+            for step in self.iterable:
+                yield step
+                self.update()
+
+    def update(self, n: float | None = 1) -> bool | None:
+        with self.get_lock():
+            return super().update(n) if self._outer is None else self._outer.update(0)
+
+
 def progress(steps: Iterable[Any] | None = None, *, label: str, **options: Any) -> tqdm:
     """Return a tqdm bar that appears after a second and vanishes when done.
 
@@ -23,8 +50,7 @@ def progress(steps: Iterable[Any] | None = None, *, label: str, **options: Any) 
     """
     if in_notebook():
         options = {"file": _Line(), "position": 0, "ncols": 80, "ascii": False} | options
-    off = bool(os.environ.get("TQDM_DISABLE"))
-    return tqdm(steps, desc=label, delay=1, leave=False, disable=off, **options)
+    return _Bar(steps, desc=label, delay=1, leave=False, **options)
 
 
 @contextmanager

@@ -15,7 +15,7 @@ Control: TypeAlias = widgets.ValueWidget
 
 def _look(label: str) -> dict[str, Any]:
     width = f"calc(26em + {len(label)}ch)"  # A long label must not shorten the track.
-    style = {"description_width": "initial", "handle_color": BLUE}
+    style = widgets.SliderStyle(description_width="initial", handle_color=BLUE)
     return {"description": label, "style": style, "layout": {"width": width, "max_width": "98%"}}
 
 

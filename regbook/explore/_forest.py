@@ -56,8 +56,7 @@ def forest(
     errors = pd.DataFrame(tally.errors, range(1, max_trees + 1), ["training", "out-of-bag"])
 
     figure, axes = panels(2 if plane else 1, height=3.8, squeeze=False)
-    measure = "mean squared error" if rows.classes is None else "share misclassified"
-    curves = ErrorCurves(axes[0, -1], errors, "trees", measure)
+    curves = ErrorCurves(axes[0, -1], errors, "trees", rows.error_name)
     if plane:
         plane.draw_rows(axes[0, 0])
         image = plane.draw_regions(axes[0, 0], np.zeros(len(plane.grid), int), animated=True)
@@ -78,7 +77,7 @@ def _grow(rows: Design, count: int, seed: int) -> Iterator[tuple[Any, np.ndarray
         "random_state": np.random.RandomState(require_whole("seed", seed, 0, 2**32 - 1)),
         "n_jobs": -1 if len(rows) > 2000 else 1,
     }
-    x, y = _standardised(rows, rows.predictors), _response(rows)
+    x, y = _standardised(rows, rows.predictors), rows.numbers
     for done in range(0, count, _BATCH):
         size = min(_BATCH, count - done)
         if rows.classes is None:
@@ -87,10 +86,6 @@ def _grow(rows: Design, count: int, seed: int) -> Iterator[tuple[Any, np.ndarray
             batch = RandomForestClassifier(size, **options)
         batch.fit(x, y)
         yield from zip(batch.estimators_, batch.estimators_samples_, strict=True)
-
-
-def _response(rows: Design) -> np.ndarray:
-    return (rows.y if rows.classes is None else rows.y.cat.codes).to_numpy()
 
 
 def _standardised(rows: Design, points: pd.DataFrame) -> np.ndarray:
@@ -103,7 +98,7 @@ class _Tally:
     """The running votes, and after each tree the errors, the rows judged and the picture."""
 
     def __init__(self, rows: Design, plane: Plane | None) -> None:
-        self._plane, self._y, self._is_number = plane, _response(rows), rows.classes is None
+        self._plane, self._y, self._is_number = plane, rows.numbers, rows.classes is None
         points = pd.concat([rows.predictors, *([plane.grid] if plane else [])])
         self._points = _standardised(rows, points)
         width = 1 if rows.classes is None else len(rows.classes)

@@ -63,14 +63,8 @@ def joint_coverage(
     right.set_ylim(0, 1.04)
     right.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     label_axes(right, "number of intervals", "chance that all are right")
-    right.legend(
-        loc="lower left",
-        bbox_to_anchor=(0, 1),
-        ncols=3,
-        borderaxespad=0,
-        columnspacing=1,
-        handlelength=1.6,
-    )
+    tight = {"borderaxespad": 0, "columnspacing": 1, "handlelength": 1.6}
+    right.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, **tight)
     (dot,) = right.plot([], [], "o", color="black", animated=True)
 
     def update(k: int, method: str) -> Values:

@@ -53,8 +53,7 @@ def knn(
     if len(curves) > 1:
         figure.legend(handles=list(curves.values()), loc="outside lower left", ncols=len(curves))
     errors = pd.DataFrame({"training": choice.training_errors, "leave-one-out": choice.errors})
-    measure = "mean squared error" if rows.classes is None else "share misclassified"
-    error_curves = ErrorCurves(right, errors, "k", measure)
+    error_curves = ErrorCurves(right, errors, "k", rows.error_name)
 
     def update(k: int) -> Values:
         for part, curve in curves.items():

@@ -91,13 +91,8 @@ def _means_and_lines(fit: KnnFit, near: Neighbourhoods) -> np.ndarray:
     # Measuring from the query keeps the sums small, and makes a row's own dx exactly 0.
     dx = distinct.points[near.points, 0] - near.queries
     copies, y = distinct.copies[near.points], responses.at_points[near.points]
-    x_mean, y_mean, squares = (
-        running_mean(copies * dx),
-        running_mean(y, own),
-        running_mean(copies * dx**2),
-    )
+    x_mean, y_mean = running_mean(copies * dx), running_mean(y, own)
+    squares, covariance = running_mean(copies * dx**2), running_mean(dx * y) - x_mean * y_mean
     variance = squares - x_mean**2
-    slope = (running_mean(dx * y) - x_mean * y_mean) / np.where(
-        variance > 1e-12 * squares, variance, np.inf
-    )
+    slope = covariance / np.where(variance > 1e-12 * squares, variance, np.inf)
     return np.stack([y_mean, y_mean - slope * x_mean], axis=1)

@@ -11,13 +11,7 @@ from regbook.formula.row_order import by_value
 from regbook.formula.table import as_frame
 from regbook.models.base.fit import rows_note
 from regbook.models.neighbours.typical_rows import Density, measurements
-from regbook.plot._parallel import (
-    STANDARD_UNITS,
-    draw_axes,
-    draw_lines,
-    segments,
-    standardised,
-)
+from regbook.plot._parallel import STANDARD_UNITS, draw_axes, draw_lines, segments, standardised
 from regbook.plot._style import BLUE, label_axes
 from regbook.text import some_of
 

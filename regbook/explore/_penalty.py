@@ -155,16 +155,8 @@ class _Bars:
         if len(shown) < curves.shape[1]:
             title += f" ({len(shown)} of {curves.shape[1]:,})"
         curves, places = curves.iloc[:, shown], range(len(shown))
-        ax.barh(
-            places,
-            curves.iloc[0],
-            0.62,
-            fill=False,
-            edgecolor="#444444",
-            linewidth=0.7,
-            zorder=2,
-            animated=True,
-        )
+        outline: Any = {"fill": False, "edgecolor": "#444444", "linewidth": 0.7, "zorder": 2}
+        ax.barh(places, curves.iloc[0], 0.62, animated=True, **outline)
         self._bars = ax.barh(places, curves.iloc[0], 0.62, color=shades, animated=True)
         ax.axvline(0, color=GREY, linewidth=0.8)
         low, high = min(curves.min(axis=None), 0), max(curves.max(axis=None), 0)

@@ -13,7 +13,7 @@ from regbook.explore._controls import choice, whole
 from regbook.explore._engine import Explorer, Values
 from regbook.formula import Design, Rows, design
 from regbook.formula.row_order import design_by_value
-from regbook.models.assessment.folds import each_fold, numbered
+from regbook.models.assessment.folds import Folds, by_class, each_fold
 from regbook.models.base.classifier import winners
 from regbook.models.base.fit import Fit, dropped_note
 from regbook.models.classification.all_vs_all import AllVsAllFit
@@ -56,13 +56,12 @@ def class_regions(
         method, others[own.title] = own.title, own.refit
     require_choice("method", method, [_KNN, *others])
     plane = Plane(rows)
-    truth = rows.y.cat.codes.to_numpy()
     folds = _deal(rows)
-    max_k = min(require_whole("max_k", max_k, 2, 500), len(rows) - np.bincount(folds).max())
+    max_k = min(require_whole("max_k", max_k, 2, 500), *(len(train) for train, _ in folds))
     require_whole("k", k, 1, max_k)
 
     regions, fitted = _guesses(rows, [rows.encode(plane.grid), rows], max_k, others)
-    training = (fitted == truth[:, None]).mean()
+    training = (fitted == rows.numbers[:, None]).mean()
     held_out = _cross_validated(rows, folds, max_k, others)
 
     figure, (left, right) = panels(2, height=3.8, width_ratios=[3, 2])
@@ -92,17 +91,14 @@ def class_regions(
     )
 
 
-def _deal(rows: Design) -> np.ndarray:
-    """Give each row a fold at random, spreading every class evenly over the folds."""
+def _deal(rows: Design) -> Folds:
     counts = rows.y.value_counts()
     if counts.min() < 2:
         raise ValueError(
             f"The class {counts.index.tolist()[-1]!r} has one row, which is too few to "
             "cross-validate. Drop the class, or merge it with another."
         )
-    order = np.random.default_rng(0).permutation(design_by_value(rows))
-    order = order[rows.y.cat.codes.to_numpy()[order].argsort(kind="stable")]
-    return np.argsort(order) % _FOLDS
+    return by_class(rows, np.random.default_rng(0).permutation(design_by_value(rows)), _FOLDS)
 
 
 def _guesses(
@@ -124,14 +120,12 @@ def _guesses(
     return [table(rows) for rows in targets]
 
 
-def _cross_validated(
-    rows: Design, folds: np.ndarray, max_k: int, others: dict[str, Any]
-) -> pd.Series:
+def _cross_validated(rows: Design, folds: Folds, max_k: int, others: dict[str, Any]) -> pd.Series:
     def count_right(training: Design, held: Design) -> pd.Series:
         (guesses,) = _guesses(training, [held], max_k, others)
-        return (guesses == held.y.cat.codes.to_numpy()[:, None]).sum()
+        return (guesses == held.numbers[:, None]).sum()
 
-    right = each_fold(rows, numbered(folds), count_right)
+    right = each_fold(rows, folds, count_right)
     return pd.DataFrame(right).sum().sort_index() / len(rows)
 
 

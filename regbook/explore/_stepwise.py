@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from regbook.arguments import require_result
 from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import whole
 from regbook.explore._engine import Explorer, Values
@@ -27,8 +28,7 @@ def stepwise(search: Stepwise, *, step: int = 0) -> Explorer:
     and logarithmic beyond. A term that cannot move has no bar. Of a long formula, 20 terms are
     drawn, chiefly those that move first.
     """
-    if not isinstance(search, Stepwise):
-        raise TypeError(f"This takes the result of rb.step_aic(fit); got {type(search).__name__}.")
+    require_result(search, Stepwise, "rb.step_aic(fit)")
     if not search.moves:
         raise ValueError("This search made no move, so it has no steps to show. See its steps[0].")
     every_change = _changes(search)

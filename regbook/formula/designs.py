@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from regbook.formula import damage
-from regbook.formula.chunk import Chunk
+from regbook.formula.chunk import Chunk, chunk_of
 from regbook.formula.coding import Coding
 from regbook.formula.columns import read_column
-from regbook.formula.expressions import Expression
+from regbook.formula.expressions import Expression, columns_of
 from regbook.formula.functions import State
 from regbook.formula.parse import Formula, parse, term_label
 from regbook.formula.response import ResponseKind, code_response, shares_and_trials
@@ -43,8 +43,7 @@ class Design(Rows):
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle keeps only the columns that the model uses."""
-        in_use = [self.formula.response, *self.formula.predictors, *self.formula.offsets]
-        names = {self.weight_name, *(name for v in in_use if v for name in v.columns)}
+        names = {self.weight_name, *columns_of(self.formula.in_use)}
         data = self.data.loc[:, [str(name) in names for name in self.data.columns]]
         return vars(self) | {"data": pd.DataFrame(data)}
 
@@ -58,6 +57,16 @@ class Design(Rows):
         """The left side of the formula."""
         assert self.formula.response is not None
         return self.formula.response
+
+    @property
+    def numbers(self) -> np.ndarray:
+        """The response, with each class as its number from 0."""
+        return (self.y.cat.codes if self.y.dtype == "category" else self.y).to_numpy()
+
+    @property
+    def error_name(self) -> str:
+        """The usual measure of how far predictions of this response miss."""
+        return "mean squared error" if self.classes is None else "share misclassified"
 
     @property
     def weight_option(self) -> dict[str, Any]:
@@ -96,8 +105,7 @@ class Design(Rows):
                 "These weights were given as numbers, so other rows have none. Put them in a "
                 'column, and fit with weights="its name".'
             )
-        in_use = (*self.formula.predictors, *self.formula.offsets)
-        formula = replace(self.formula, variables=in_use, swept=())
+        formula = replace(self.formula, variables=tuple(self.formula.inputs), swept=())
         if self.companion is not None:
             return with_companion(formula, self.companion.formula, data)
         return design(
@@ -119,7 +127,7 @@ class Design(Rows):
         constant = "" if old.intercept else " - 1"
         text = f"{left} ~ {right}{constant}{old.ending}"
         formula = replace(old, text=text, terms=terms)
-        values = {v: self.values[v] for v in (*formula.predictors, *formula.offsets)}
+        values = {v: self.values[v] for v in formula.inputs}
         levels = {v: levels for v, levels in self.coding.levels.items() if v in values}
         return replace(
             self, values=values, coding=replace(self.coding, formula=formula, levels=levels)
@@ -147,16 +155,15 @@ def design(
     offered = [name for name in table.filled_names() if name != weight_name]
     parsed = formula if isinstance(formula, Formula) else parse(formula, offered)
     require_shape(parsed, response, allow_offset)
-    outcome = [parsed.response] if parsed.response else []
     columns = read_columns(table, parsed, check=not whole)
     index, memory = table.frame.index, dict(whole.memory if whole else memory or {})
-    values, complete = evaluate([*outcome, *parsed.variables], columns, memory, index)
+    values, complete = evaluate(parsed.mentioned, columns, memory, index)
     for variable in () if whole else values:
         variable.refuse_unknown_levels(columns, memory)
-    if response == "trials" and outcome[0].function == "cbind":
+    if response == "trials" and (counts := parsed.response) and counts.function == "cbind":
         if weights is not None:
             raise ValueError("cbind() weights each row by its trials. Leave weights= out.")
-        values[outcome[0]], weights = shares_and_trials(outcome[0].label, values[outcome[0]], index)
+        values[counts], weights = shares_and_trials(counts.label, values[counts], index)
     if weights is not None:
         weights = read_weights(table, weights, complete)
         complete &= ~np.isnan(weights)
@@ -170,7 +177,7 @@ def design(
     if parsed.response and response:
         coded, classes = code_response(parsed.response, values[parsed.response], response)
         y = pd.Series(coded, index, name=parsed.response.label)
-    values = {v: _as_predictor(v, values[v], whole) for v in (*parsed.predictors, *parsed.offsets)}
+    values = {v: _as_predictor(v, values[v], whole) for v in parsed.inputs}
     coding = Coding(
         parsed,
         {v: value.categories for v, value in values.items() if isinstance(value, pd.Categorical)},
@@ -212,6 +219,11 @@ def with_companion(formula: str | Formula, one_sided: str | Formula, data: Any) 
     return replace(first, companion=second)
 
 
+def outcomes(fitted: Design, data: pd.DataFrame) -> Design:
+    """The rows of `data` that have a fit's response. They are the same for all models of it."""
+    return design(f"{fitted.response.text} ~ 1", chunk_of(data, fitted.coding), response="trials")
+
+
 def require_shape(formula: Formula, response: ResponseKind | None, allow_offset: bool) -> None:
     """Refuse a formula that lacks a part which the model needs, or has one that it cannot use."""
     if response and not formula.response:
@@ -226,16 +238,12 @@ def require_shape(formula: Formula, response: ResponseKind | None, allow_offset:
 
 def read_columns(table: Table, formula: Formula, *, check: bool = True) -> dict[str, Value]:
     """Read the columns that a formula mentions, and with `check` refuse any that are damaged."""
-    outcome = [formula.response] if formula.response else []
-    names = dict.fromkeys(name for v in (*outcome, *formula.variables) for name in v.columns)
-    columns = table.read(names)
+    columns = table.read(columns_of(formula.mentioned))
     if not check:
         return columns
-    in_use = [*outcome, *formula.predictors, *formula.offsets]
-    used = list(dict.fromkeys(name for variable in in_use for name in variable.columns))
+    used, declared = columns_of(formula.in_use), formula.factor_columns
     table.refuse_misreading(used)
     table.refuse_total_row({name: columns[name] for name in used})
-    declared = {name for variable in in_use for name in variable.factor_columns}
     for name in used:
         if isinstance(columns[name], pd.Categorical):
             if name not in declared and table.dtypes[name] != "category":
@@ -278,7 +286,7 @@ def _require_rows(complete: np.ndarray, columns: dict[str, Value]) -> None:
 
 
 def _compared(variables: Iterable[Expression], columns: dict[str, Value]) -> dict[str, Any]:
-    names = {name for variable in variables if variable.comparisons for name in variable.columns}
+    names = columns_of(variable for variable in variables if variable.comparisons)
     return {n: columns[n].dtype for n in names if isinstance(columns[n], pd.Categorical)}
 
 

@@ -3,7 +3,7 @@
 import ast
 import inspect
 import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 from typing import Any, Self
@@ -128,6 +128,11 @@ class Expression:
                             f"{self.label!r} compares with {level!r}, which is not a level. Use "
                             f"one of: {listed(factor.categories)}."
                         )
+
+
+def columns_of(variables: Iterable[Expression]) -> list[str]:
+    """The columns that some variables use, each once."""
+    return list(dict.fromkeys(name for variable in variables for name in variable.columns))
 
 
 def learning_calls(node: ast.AST) -> Iterator[ast.Call]:

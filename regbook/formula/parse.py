@@ -38,6 +38,26 @@ class Formula:
         """The variables that the terms use, each once."""
         return list(dict.fromkeys(variable for term in self.terms for variable in term))
 
+    @property
+    def inputs(self) -> list[Expression]:
+        """What a prediction needs: the predictors and the offsets."""
+        return [*self.predictors, *self.offsets]
+
+    @property
+    def in_use(self) -> list[Expression]:
+        """The variables whose values matter: any response, and the `inputs`."""
+        return [self.response, *self.inputs] if self.response else self.inputs
+
+    @property
+    def mentioned(self) -> list[Expression]:
+        """The variables that a row must have: any response, and the `variables`."""
+        return [variable for variable in (self.response, *self.variables) if variable]
+
+    @property
+    def factor_columns(self) -> set[str]:
+        """The columns in use that stand in `factor()`."""
+        return {name for variable in self.in_use for name in variable.factor_columns}
+
 
 def term_label(term: Term) -> str:
     """Name a term as R does: `a`, `a:b`."""

@@ -26,5 +26,4 @@ def by_value(columns: pd.DataFrame) -> np.ndarray:
 
 def design_by_value(rows: Design) -> np.ndarray:
     """Apply `by_value` to a design's columns and its response."""
-    y = rows.y.cat.codes if rows.y.dtype == "category" else rows.y
-    return by_value(rows.predictors.assign(**{"~": y.to_numpy()}))
+    return by_value(rows.predictors.assign(**{"~": rows.numbers}))

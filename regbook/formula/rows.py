@@ -10,10 +10,12 @@ import pandas as pd
 
 from regbook.formula.coding import Coding
 from regbook.formula.damage import refuse_misread_text, refuse_new_spellings
-from regbook.formula.expressions import Expression
+from regbook.formula.expressions import Expression, columns_of
 from regbook.formula.functions import State
 from regbook.formula.table import Table
 from regbook.formula.values import Value, as_factor, is_missing, listed
+
+_EXAMPLES = {"dates": 'pd.Timestamp("2024-05-31")', "durations": "pd.Timedelta(days=3)", None: "3"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -146,8 +148,8 @@ def already_read(columns: Mapping[str, Any]) -> pd.DataFrame:
 def encode(coding: Coding, new: Any, *, drop_unseen: bool = False) -> Rows:
     """Treat new rows as the fitted ones were. A level not seen then is refused, or else dropped."""
     table = Table(new)
-    variables = [*coding.formula.predictors, *coding.formula.offsets]
-    columns = table.read(name for variable in variables for name in variable.columns)
+    variables = coding.formula.inputs
+    columns = table.read(columns_of(variables))
     for name, column in columns.items():
         _require_same_time(name, column, table, coding.times.get(name))
         if name in coding.compared:
@@ -170,21 +172,11 @@ def encode(coding: Coding, new: Any, *, drop_unseen: bool = False) -> Rows:
 def _require_same_time(name: str, column: Value, table: Table, fitted: str | None) -> None:
     """Dates are read as numbers of days, so one given for a number would pass unseen."""
     given = table.unit_of_time(name)
-    if (
-        given == fitted
-        or not isinstance(column, np.ndarray)
-        or "dates as days" in table.frame.attrs
-    ):
-        return
-    if not is_missing(column).all():
-        cures = {
-            "dates": 'pd.Timestamp("2024-05-31")',
-            "durations": "pd.Timedelta(days=3)",
-            None: "3",
-        }
+    may_pass = isinstance(column, np.ndarray) and "dates as days" not in table.frame.attrs
+    if given != fitted and may_pass and not is_missing(column).all():
         raise ValueError(
             f"Column {name!r} held {fitted or 'numbers'} in the fitted data, but here it holds "
-            f"{given or 'numbers'}. Give values such as {cures[fitted]}."
+            f"{given or 'numbers'}. Give values such as {_EXAMPLES[fitted]}."
         )
 
 

@@ -161,10 +161,10 @@ class Table:
                 chances, filled, int(np.sum(abs(in_use) > 0)) > len(sums)
             ):
                 name = next(iter(sums))
-                raise total_row_error(self.frame.index, row, name, numbers[name][row])
+                raise _total_row_error(self.frame.index, row, name, numbers[name][row])
 
 
-def total_row_error(index: pd.Index, row: int, name: str, total: float) -> ValueError:
+def _total_row_error(index: pd.Index, row: int, name: str, total: float) -> ValueError:
     """The error for a row of totals."""
     label = index[row : row + 1].tolist()[0]
     cure = f"data.drop(index=[{label!r}])"

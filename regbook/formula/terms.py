@@ -1,6 +1,8 @@
 """The algebra of terms (`+ - : * / ^`): formulaic's, with a limit on the size of the result."""
 
+import re
 from collections.abc import Callable
+from itertools import chain
 from math import comb
 from typing import Any
 
@@ -11,6 +13,7 @@ from formulaic.parser.types import Operator, OrderedSet
 from regbook.formula.limits import require_columns
 
 _CURE = "Ask for fewer interactions."
+_SUM = re.compile(r"(v\d+|\.)( \+ (v\d+|\.))*")
 
 
 def _cross(left: OrderedSet, right: OrderedSet) -> OrderedSet:
@@ -67,8 +70,9 @@ def expand(right_side: str, dot: list[int]) -> tuple[list[tuple[int, ...]], bool
     Return the terms in R's order, each a tuple of variable numbers, and whether there is an
     intercept.
     """
-    if right_side == ".":  # The commonest wide formula needs no algebra.
-        return [(number,) for number in dot], True
+    if _SUM.fullmatch(right_side):  # formulaic's time grows with the square of a sum's length.
+        numbers = (dot if word == "." else [int(word[1:])] for word in right_side.split(" + "))
+        return [(number,) for number in dict.fromkeys(chain.from_iterable(numbers))], True
     context = {"__formulaic_variables_available__": [f"v{number}" for number in dot]}
     expanded: Any = _PARSER.get_terms(right_side, context=context)
     terms = [

@@ -59,6 +59,20 @@ def without_unused_levels(factor: pd.Categorical) -> pd.Categorical:
     return factor if used.all() else factor.set_categories(factor.categories[used])
 
 
+def joint_codes(codes: list[np.ndarray], rows: int = 0) -> np.ndarray:
+    """Number the combinations of some codes that occur, from 0 and in sorted order."""
+    rows = rows or len(codes[0])
+    joint, count = np.zeros(rows, np.intp), 1
+    for part in codes:
+        joint *= (levels := int(part.max()) + 1)
+        joint += part
+        if (count := count * levels) > rows:
+            joint, found = pd.factorize(joint, sort=True)
+            count = len(found)
+    occurs = np.bincount(joint) > 0
+    return joint if occurs.all() else (np.cumsum(occurs) - 1)[joint]
+
+
 def listed(levels: pd.Index) -> str:
     """Write the first few levels, for a message."""
     return some_of(map(repr, levels[:21].tolist()), 20)

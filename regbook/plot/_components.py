@@ -5,6 +5,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from regbook.arguments import require_result
 from regbook.models.selection.pca import Components
 from regbook.plot._style import RED, axes_or_new, label_axes
 
@@ -13,8 +14,7 @@ __all__ = ["scree"]
 
 def scree(components: Components, *, ax: Axes | None = None, **style: Any) -> Axes:
     """Draw each component's share of the variance, and the running total (Section 9.9.3)."""
-    if not isinstance(components, Components):
-        raise TypeError(f"This plot takes the result of rb.pca(); got {type(components).__name__}.")
+    require_result(components, Components, "rb.pca()")
     ax, numbers = axes_or_new(ax), range(1, len(components.sdev) + 1)
     style.setdefault("label", "each component")
     ax.bar(numbers, components.variance_share, **style)

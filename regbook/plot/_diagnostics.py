@@ -12,12 +12,7 @@ from regbook.models.assessment import divergences as against
 from regbook.models.assessment import partial_residuals as partial
 from regbook.models.assessment.divergences import yardstick
 from regbook.models.assessment.lowess import smooth
-from regbook.models.assessment.plain_view import (
-    mean_label,
-    means,
-    observed,
-    plain_columns,
-)
+from regbook.models.assessment.plain_view import mean_label, means, observed, plain_columns
 from regbook.models.base.fit import Fit, dropped_note, rows_note
 from regbook.models.base.linearised import LinearPredictorFit
 from regbook.models.inference.any_fit import as_fit

@@ -13,13 +13,13 @@ from matplotlib.cbook import normalize_kwargs
 from matplotlib.lines import Line2D
 
 from regbook.arguments import require_choice
+from regbook.formula.expressions import columns_of
 from regbook.formula.table import Table
 from regbook.formula.values import as_factor
 from regbook.models.assessment.plain_view import mean_label
-from regbook.models.base.coefficients import CoefficientFit, require_alpha
+from regbook.models.base.coefficients import require_alpha
 from regbook.models.base.fit import Fit
 from regbook.models.inference.any_fit import as_fit
-from regbook.models.regression.mixed import MixedFit
 from regbook.plot._style import GREY, PALETTE, axes_or_new, label_axes
 from regbook.text import literal, some_of
 
@@ -90,10 +90,9 @@ def effect(
 def _columns(fit: Fit) -> dict[str, pd.Series]:
     """The fitted rows of each column in use, as a category if the formula makes levels of it."""
     rows = fit.design
-    variables = [*rows.formula.predictors, *rows.formula.offsets]
-    factors = {name for variable in variables for name in variable.factor_columns}
+    factors = rows.formula.factor_columns
     table, columns = Table(rows.data[rows.complete]), {}
-    for name, values in table.read(n for v in variables for n in v.columns).items():
+    for name, values in table.read(columns_of(rows.formula.inputs)).items():
         if name in factors or not isinstance(values, np.ndarray):
             columns[name] = pd.Series(as_factor(values)).cat.remove_unused_categories()
         else:
@@ -134,10 +133,7 @@ def _curves(fit: Any, new: pd.DataFrame, alpha: float, name: str) -> dict[str, p
             raise ValueError("Each class has a line already. Leave by= out, and set it with at=.")
         chances = fit.predict_proba(new)
         return {str(label): chances[label].to_frame("estimate") for label in chances}
-    if isinstance(fit, CoefficientFit) and fit.has_intervals:
-        options = {"by_group": False} if isinstance(fit, MixedFit) else {}
-        return {name: fit.predict(new, interval="confidence", alpha=alpha, **options)}
-    return {name: pd.DataFrame({"estimate": fit._means(new)})}
+    return {name: fit._mean_and_band(new, alpha)}
 
 
 def _finish(ax: Axes, x: pd.Series, grid: Any) -> None:

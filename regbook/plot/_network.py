@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from regbook.arguments import require_result
 from regbook.models.classification.network import NetworkFit
 from regbook.plot._style import BLUE, GREY, RED, axes_or_new
 from regbook.text import literal
@@ -25,8 +26,7 @@ def network(fit: NetworkFit, *, ax: Axes | None = None, **style: Any) -> Axes:
     >>> network(rb.network("mpg ~ wt + hp", rb.load("mtcars"), 2)).axison
     False
     """
-    if not isinstance(fit, NetworkFit):
-        raise TypeError(f"Give the result of rb.network(); got {type(fit).__name__}.")
+    require_result(fit, NetworkFit, "rb.network()")
     layers = [fit.weights[0].index[1:], *(table.columns for table in fit.weights)]
     widest = max(map(len, layers))
     if widest > _MOST_UNITS:

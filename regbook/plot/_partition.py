@@ -9,6 +9,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import Normalize
 
+from regbook.arguments import require_result
 from regbook.formula import Design
 from regbook.models.trees.tree_fit import TreeFit
 from regbook.plot._regions import Plane, class_colours
@@ -26,7 +27,7 @@ def partition(fit: TreeFit, *, ax: Axes | None = None, **style: Any) -> Axes:
     >>> partition(rb.tree("Species ~ Petal.Length + Petal.Width", rb.load("iris"))).get_ylabel()
     'Petal.Width'
     """
-    require_tree(fit)
+    require_result(fit, TreeFit, "rb.tree() or rb.ctree()")
     if not spans_plane(fit.design):
         raise ValueError(
             'A partition is drawn over two numeric columns that vary, as in "y ~ a + b"; '
@@ -62,12 +63,6 @@ class Partition:
         bounds: Any = np.array([self._bounds[number] for number in numbers])
         self.tiles.set_verts(bounds[:, [[0, 1]], [[0, 0], [1, 0], [1, 1], [0, 1]]])
         self.tiles.set_facecolor([(self._colours[k], self._opacity) for k in numbers])
-
-
-def require_tree(fit: object) -> None:
-    """Refuse anything but a fitted tree."""
-    if not isinstance(fit, TreeFit):
-        raise TypeError(f"Give the result of rb.tree() or rb.ctree(); got {type(fit).__name__}.")
 
 
 def spans_plane(rows: Design) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
-from regbook.arguments import require_choice, require_whole
+from regbook.arguments import require_choice, require_result, require_whole
 from regbook.models.assessment import importance as permutation
 from regbook.models.assessment.comparison import Comparison
 from regbook.plot._intervals import intervals
@@ -24,8 +24,7 @@ def comparison(
 
     >>> ax = comparison(rb.compare({"lm": rb.lm, "k-NN": rb.knn}, "mpg ~ wt", rb.load("mtcars")))
     """
-    if not isinstance(result, Comparison):
-        raise TypeError(f"This takes the result of rb.compare(); got {type(result).__name__}.")
+    require_result(result, Comparison, "rb.compare()")
     table, measure = result.table, measure or result.measure
     require_choice("measure", measure, table.columns[::2])
     is_gap = measure == "behind"

@@ -11,6 +11,7 @@ from matplotlib.image import AxesImage
 
 from regbook.formula import Design, design
 from regbook.formula.columns import read_column
+from regbook.formula.expressions import columns_of
 from regbook.formula.rows import already_read
 from regbook.formula.table import Table
 from regbook.models.base.fit import Fit
@@ -114,8 +115,7 @@ class Plane:
 
     def draw_rows(self, ax: Axes, **style: Any) -> None:
         """Draw the rows with a colour and a marker for each class, and a legend above."""
-        y = self.rows.y
-        codes = (y.cat.codes if y.dtype == "category" else y).to_numpy()
+        codes = self.rows.numbers
         for code, label in enumerate(self.classes):
             own = {"color": self.colours[code], "marker": _MARKERS[code % len(_MARKERS)]}
             line = draw_points(ax, *self.points.to_numpy()[codes == code].T, **own)
@@ -138,7 +138,7 @@ class Plane:
 
 def _two_columns(rows: Design) -> pd.DataFrame:
     """Return the two numeric columns from which the formula's predictors are made."""
-    names = dict.fromkeys(name for term in rows.formula.predictors for name in term.columns)
+    names = columns_of(rows.formula.predictors)
     factors = rows.coding.levels or any(v.factor_columns for v in rows.formula.predictors)
     if len(names) != 2 or factors:
         raise ValueError(

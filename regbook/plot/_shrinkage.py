@@ -10,6 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from regbook.arguments import require_result
 from regbook.models.shrinkage.lasso import LassoPath
 from regbook.models.shrinkage.penalty_path import PenaltyChoice, PenaltyPath
 from regbook.plot._style import BLUE, GREY, PALETTE, RED, axes_or_new, label_axes
@@ -34,7 +35,7 @@ def coefficient_path(
     Slopes are in the data's units, or per standard deviation if `standardised`. With `log`, λ has
     a logarithmic axis. The seven predictors that stand out most are named; the rest are grey.
     """
-    _require(path, PenaltyPath, "rb.ridge_trace(), rb.lasso_path() or rb.elastic_net()")
+    require_result(path, PenaltyPath, "rb.ridge_trace(), rb.lasso_path() or rb.elastic_net()")
     if log and not path.lambdas.any():
         raise ValueError("This path has only λ = 0, which no logarithm can show. Use log=False.")
     ax = axes_or_new(ax)
@@ -51,23 +52,14 @@ def coefficient_path(
 
 def penalty_errors(choice: PenaltyChoice, *, ax: Axes | None = None, **style: Any) -> Axes:
     """Draw held-out error against λ, within a band of one standard error (Section 8.3.2)."""
-    _require(choice, PenaltyChoice, "a path's cross_validate()")
+    require_result(choice, PenaltyChoice, "a path's cross_validate()")
     ax, errors = axes_or_new(ax), choice.errors
     look = _look(style, color=RED, label=choice.method)
     ax.plot(errors, **look)
     band = errors - choice.se, errors + choice.se
     ax.fill_between(errors.index, *band, color=look["color"], alpha=0.15, linewidth=0)
-    ax.plot(
-        choice.best,
-        errors.min(),
-        "*",
-        color=look["color"],
-        markersize=13,
-        markeredgecolor="white",
-        label="least error",
-        clip_on=False,
-        zorder=3,
-    )
+    star: Any = {"markersize": 13, "markeredgecolor": "white", "clip_on": False, "zorder": 3}
+    ax.plot(choice.best, errors.min(), "*", color=look["color"], label="least error", **star)
     ax.set_xscale("log" if errors.index.min() > 0 else "linear")
     label_axes(ax, "λ", errors.name)
     ax.legend(loc="upper left")
@@ -76,7 +68,7 @@ def penalty_errors(choice: PenaltyChoice, *, ax: Axes | None = None, **style: An
 
 def mallows_cp(path: LassoPath, *, ax: Axes | None = None, **style: Any) -> Axes:
     """Draw Cp at each step of a LASSO path, and ring the least (Sections 8.4.3 and 9.7.7.2)."""
-    _require(path, LassoPath, "rb.lasso_path()")
+    require_result(path, LassoPath, "rb.lasso_path()")
     best, ax = path.best_step, axes_or_new(ax)
     ax.plot(path.cp, **_look(style, color=BLUE, marker="o"))
     ax.plot(best, path.cp[best], "o", color=RED, markersize=12, fillstyle="none", label="least Cp")
@@ -116,8 +108,3 @@ def draw_slopes(ax: Axes, slopes: pd.DataFrame, named: pd.Index, **style: Any) -
 
 def _look(style: dict[str, Any], **defaults: Any) -> dict[str, Any]:
     return defaults | normalize_kwargs(style, Line2D)
-
-
-def _require(value: Any, kind: type, source: str) -> None:
-    if not isinstance(value, kind):
-        raise TypeError(f"This plot takes the result of {source}; got {type(value).__name__}.")

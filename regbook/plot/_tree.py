@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
 
-from regbook.arguments import require_whole
+from regbook.arguments import require_result, require_whole
 from regbook.models.trees.tree_fit import TreeFit
-from regbook.plot._partition import leaf_colours, require_tree
+from regbook.plot._partition import leaf_colours
 from regbook.plot._style import GREY, axes_or_new
 from regbook.text import literal
 
@@ -33,7 +33,7 @@ def tree(fit: TreeFit, *, max_leaves: int = 24, ax: Axes | None = None, **style:
     >>> tree(rb.tree("Species ~ .", rb.load("iris"))).texts[0].get_text()
     'Petal.Length < 2.45'
     """
-    require_tree(fit)
+    require_result(fit, TreeFit, "rb.tree() or rb.ctree()")
     chart = FlowChart(fit, require_whole("max_leaves", max_leaves, 2, 100))
     roomy = len(chart.ends) <= _ROOMY
     if ax is None:

@@ -86,5 +86,5 @@ def test_refusals(ax):
         with pytest.raises(ValueError, match="two numeric columns"):
             rb.plot.partition(rb.tree(formula, cars), ax=ax)
     for draw in (rb.plot.tree, rb.plot.partition, rb.plot.network):
-        with pytest.raises(TypeError, match="Give the result"):
+        with pytest.raises(TypeError, match=r"takes the result of rb\.tree"):
             draw(rb.lm("mpg ~ wt", cars), ax=ax)

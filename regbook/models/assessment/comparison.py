@@ -94,9 +94,8 @@ class Comparison(Summarised):
         self.title, self.validations = title, _on_the_same_rows(validations)
         first = next(iter(self.validations.values()))
         self._notes = [f"Every model has the same {rows}"]
-        if unscored := max(v.unscored + len(v.observed) for v in validations.values()) - len(
-            first.observed
-        ):
+        held_out = max(v.unscored + len(v.observed) for v in validations.values())
+        if unscored := held_out - len(first.observed):
             self._notes.append(f"Not scored, as some model cannot predict them: {unscored:,}")
         measures = _measures(self.validations)
         self.measure, self.table = measures[0], pd.DataFrame(index=list(validations))

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from regbook.arguments import generator_from, require_whole
-from regbook.formula import Design, design
-from regbook.formula.chunk import chunk_of
+from regbook.formula import Design
+from regbook.formula.designs import outcomes
 from regbook.formula.group_labels import group_codes
 from regbook.formula.row_order import by_label
 from regbook.progress import progress
@@ -43,7 +43,7 @@ def deal(rows: Design, folds: Any, seed: Any, groups: Any = None) -> Folds:
     if hasattr(folds, "get_n_splits"):
         return _split_by(folds, rows, seed, groups)
     if groups is not None:
-        dealt = _with_response(rows)
+        dealt = outcomes(rows, rows.data)
         codes = group_codes(dealt, groups, "groups")
         count = int(codes.max()) + 1
         require_whole(f"With {count:,} groups, folds", folds, 2, count)
@@ -58,12 +58,6 @@ def deal(rows: Design, folds: Any, seed: Any, groups: Any = None) -> Folds:
     return numbered(fold[rows.complete])
 
 
-def _with_response(rows: Design) -> Design:
-    """The table's rows that have a response. They are the same for all models of it."""
-    table = chunk_of(rows.data, rows.coding)
-    return design(f"{rows.response.text} ~ 1", table, response="trials")
-
-
 def _split_by(splitter: Any, rows: Design, seed: Any, groups: Any) -> Folds:
     """The splitter sees the rows in the table's order, which may be that of time."""
     if isinstance(splitter, type):
@@ -71,12 +65,11 @@ def _split_by(splitter: Any, rows: Design, seed: Any, groups: Any) -> Folds:
     if getattr(splitter, "shuffle", True) and getattr(splitter, "random_state", 0) is None:
         splitter = copy(splitter)
         splitter.random_state = require_whole("seed", seed, 0, 2**32 - 1)
-    dealt = _with_response(rows)
-    y = dealt.y if dealt.classes is None else dealt.y.cat.codes
+    dealt = outcomes(rows, rows.data)
     codes = None if groups is None else group_codes(dealt, groups, "groups")
     places, folds = np.flatnonzero(dealt.complete), []
     with quietly():
-        for train, held in splitter.split(places[:, None], y.to_numpy(), codes):
+        for train, held in splitter.split(places[:, None], dealt.numbers, codes):
             if codes is not None and np.isin(codes[held], codes[train]).any():
                 raise ValueError(
                     f"{type(splitter).__name__} puts rows of one group on both sides of a split. "
@@ -90,12 +83,9 @@ def _split_by(splitter: Any, rows: Design, seed: Any, groups: Any) -> Folds:
 
 def method_name(folds: Any, groups: Any = None) -> str:
     """Say how the rows were dealt."""
-    is_splitter = hasattr(folds, "get_n_splits")
-    name = (
-        f"Cross-validation by {type(folds).__name__}"
-        if is_splitter
-        else f"{folds}-fold cross-validation"
-    )
+    name = f"{folds}-fold cross-validation"
+    if hasattr(folds, "get_n_splits"):
+        name = f"Cross-validation by {type(folds).__name__}"
     return name if groups is None else f"{name}, keeping groups whole"
 
 
@@ -109,6 +99,11 @@ def numbered(fold: np.ndarray) -> Folds:
     if not np.ptp(fold):
         raise ValueError("All the complete rows fell in one fold. Try more folds, or another seed.")
     return [(np.flatnonzero(fold != n), np.flatnonzero(fold == n)) for n in np.unique(fold)]
+
+
+def by_class(rows: Design, order: np.ndarray, count: int) -> Folds:
+    """Deal the rows in the given order, spreading every class evenly over the folds."""
+    return numbered(np.argsort(order[rows.numbers[order].argsort(kind="stable")]) % count)
 
 
 def each_fold(rows: Design, folds: Folds, work: Callable[[Design, Design], Result]) -> list[Result]:

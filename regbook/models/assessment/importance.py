@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from regbook.arguments import require_whole
-from regbook.formula import Design, design
-from regbook.formula.chunk import chunk_of
+from regbook.formula import Design
+from regbook.formula.designs import outcomes
 from regbook.formula.row_order import by_label
 from regbook.formula.table import Table
 from regbook.models.assessment.folds import deal, each_fold
+from regbook.models.assessment.plain_view import input_columns
 from regbook.models.base.fit import Fit
 from regbook.models.inference.any_fit import as_fit
-from regbook.models.regression.mixed import MixedFit
 
 __all__ = ["importance"]
 
@@ -43,7 +43,7 @@ def importance(
     'wt'
     """
     fit = as_fit(fit, Fit)
-    rows, names = fit.design, _columns(fit)
+    rows, names = fit.design, input_columns(fit, fit._variables)
     options = require_whole("repeats", repeats, 2, 1000), require_whole("seed", seed, 0, 2**32 - 1)
 
     def in_fold(training: Design, held: Design) -> pd.DataFrame:
@@ -61,20 +61,10 @@ def importance(
     return table.rename_axis(columns=f"rise in {_loss_name(fit)}")
 
 
-def _columns(fit: Fit) -> list[str]:
-    formula, groups = fit.design.formula, fit.design.companion
-    variables = [*formula.predictors, *formula.offsets]
-    if isinstance(fit, MixedFit) and groups is not None:
-        variables += groups.formula.predictors
-    if not variables:
-        raise ValueError(f"The model {formula.text!r} has no predictors to examine.")
-    return list(dict.fromkeys(name for variable in variables for name in variable.columns))
-
-
 def _loss_name(fit: Fit) -> str:
     if fit.classes is None:
         return "mean squared error"
-    return "Brier score" if getattr(fit, "has_probabilities", True) else "share misclassified"
+    return "Brier score" if fit.has_probabilities else "share misclassified"
 
 
 def _rises(fit: Any, data: pd.DataFrame, names: list[str], repeats: int, seed: int) -> pd.DataFrame:
@@ -82,8 +72,7 @@ def _rises(fit: Any, data: pd.DataFrame, names: list[str], repeats: int, seed: i
     from sklearn.inspection import permutation_importance
 
     data = data.iloc[by_label(data.index)]
-    outcome = chunk_of(data, fit.coding)
-    rows = design(f"{fit.design.response.text} ~ 1", outcome, response="trials")
+    rows = outcomes(fit.design, data)
     table = Table(data[rows.complete])
     x = pd.DataFrame({name: table[name].array for name in names})
     able = fit._can_predict(x) & x.notna().all(axis=1).to_numpy()

@@ -73,9 +73,9 @@ def _studentised(
     fit: LinearPredictorFit, pearson: np.ndarray, left_out: np.ndarray, leverage: np.ndarray
 ) -> np.ndarray:
     """R's `rstudent`: each residual, in standard deviations that were estimated without its row."""
-    deviance = np.asarray(getattr(fit, "resid_deviance", pearson))
+    deviance = fit._deviance_residuals()
     sizes = np.copysign(np.sqrt(deviance**2 + leverage * pearson * left_out), deviance)
-    if getattr(fit, "family", "") in ("binomial", "poisson", "negative_binomial"):
+    if np.isinf(fit._model_df):
         return sizes
     rest = (deviance @ deviance - deviance**2 / (1 - leverage)).clip(0)
     return sizes / np.sqrt(rest / (fit.df_resid - 1))

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from regbook.formula.expressions import columns_of
 from regbook.formula.parse import term_label
 from regbook.models.assessment.plain_view import plain_columns
 from regbook.models.base.fit import Fit
@@ -20,7 +21,7 @@ def components(fit: LinearPredictorFit) -> pd.DataFrame:
     rows, params = fit.design, fit.params.fillna(0)
     parts = dict.fromkeys(plain_columns(fit), np.zeros(len(rows)))
     for term in rows.formula.terms:
-        name, *others = {name for variable in term for name in variable.columns}
+        name, *others = columns_of(term)
         if not others:
             columns = rows.term_columns[term_label(term)]
             parts[name] = parts[name] + rows.x[columns].to_numpy() @ params[columns].to_numpy()
@@ -34,11 +35,9 @@ def require_own_parts(fit: Fit, predictor: str | None = None) -> None:
     for name, term in shared.items():
         if predictor in (None, name):
             free = [other for other in plain_columns(fit) if other not in shared]
-            cure = (
-                f"Plot another, as in rb.plot.partial_residuals(fit, {free[0]!r}), or use"
-                if free
-                else "Use"
-            )
+            cure = "Use"
+            if free:
+                cure = f"Plot another, as in rb.plot.partial_residuals(fit, {free[0]!r}), or use"
             raise ValueError(
                 f"{name!r} is in the term {term!r}, so its effect depends on another predictor and "
                 f"it has no partial residuals. {cure} rb.plot.residuals(fit)."
@@ -47,9 +46,7 @@ def require_own_parts(fit: Fit, predictor: str | None = None) -> None:
 
 def _interacting(fit: Fit) -> dict[str, str]:
     """The columns that share a term with another, each with such a term."""
-    used = {
-        term: dict.fromkeys(n for v in term for n in v.columns) for term in fit.design.formula.terms
-    }
+    used = {term: columns_of(term) for term in fit.design.formula.terms}
     return {n: term_label(term) for term, names in used.items() if len(names) > 1 for n in names}
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from regbook.formula import Design, design
+from regbook.formula.expressions import Expression, columns_of
 from regbook.formula.tokens import quote
 from regbook.models.base.fit import Fit
 from regbook.text import probability_of
@@ -39,14 +40,17 @@ def mean_label(fit: Fit) -> str:
     return probability_of(name, 1) if fit.design.y.isin([0, 1]).all() else str(name)
 
 
+def input_columns(fit: Fit, variables: list[Expression]) -> list[str]:
+    """The columns behind a fit's variables, of which there must be some."""
+    if not (names := columns_of(variables)):
+        raise ValueError(f"The model {fit.formula!r} has no predictors to examine.")
+    return names
+
+
 def plain_design(fit: Fit) -> Design:
     """A fit's rows, with each column that its formula uses once: no squares, logs or products."""
     formula = fit.design.formula
-    variables = [*formula.predictors, *formula.offsets]
-    factors = {name for variable in variables for name in variable.factor_columns}
-    names = dict.fromkeys(name for variable in variables for name in variable.columns)
-    if not names:
-        raise ValueError(f"The model {formula.text!r} has no predictors to examine.")
+    names, factors = input_columns(fit, formula.inputs), formula.factor_columns
     terms = [f"factor({quote(name)})" if name in factors else quote(name) for name in names]
     rows = design(f"~ {' + '.join(terms)}", fit.design.data[fit.design.complete], response=None)
     if rows.dropped:

@@ -43,7 +43,7 @@ class Roc(Summarised):
         self.classes, self.formula = _two_classes(fit), fit.formula
         self.response = fit.design.y.name
         rows = fit.design if new is None else _outcomes(fit, new, self.classes)
-        self.has_probabilities = getattr(fit, "has_probabilities", True)
+        self.has_probabilities = fit.has_probabilities
         scores = fit._ranking() if new is None else fit._ranking(new)[rows.complete]
         positive = observed(fit) if new is None else rows.y.to_numpy() == self.classes[1]
         counted = fit.design.classes is not None and rows.weights is not None

@@ -20,12 +20,9 @@ __all__ = ["cross_validate", "holdout", "split"]
 
 
 def _training_size(count: int, train: float) -> int:
-    size = (
-        train
-        if isinstance(train, int | np.integer)
-        else round(require_share("train", train) * count)
-    )
-    return require_whole("The number of training rows", size, 1, count - 1)
+    if not isinstance(train, int | np.integer):
+        train = round(require_share("train", train) * count)
+    return require_whole("The number of training rows", train, 1, count - 1)
 
 
 def split(

@@ -20,8 +20,6 @@ class Classifier(Fit):
     k-NN, a tree or a network of a numeric response has no `classes`, and these members say so.
     """
 
-    has_probabilities = True
-
     def __init__(self, design: Design, priors: Priors | None = None) -> None:
         self.design = _without_absent_classes(design)
         if priors is not None:
@@ -31,8 +29,7 @@ class Classifier(Fit):
     def codes(self) -> np.ndarray:
         """Each fitted row's class, numbered from 0."""
         self._require_classes("codes")
-        y = self.design.y
-        return (y.cat.codes if y.dtype == "category" else y).to_numpy(np.intp)
+        return self.design.numbers.astype(np.intp)
 
     @cached_property
     def counts(self) -> np.ndarray:
@@ -57,8 +54,9 @@ class Classifier(Fit):
         return self._labelled(pd.Series(self._likeliest(rows)), rows)
 
     def _probabilities(self, rows: Rows) -> np.ndarray:
-        """A line for each row and a column for each class, allowing for any priors."""
-        raise NotImplementedError
+        """A line for each row and a column for each class. By default `_predict` is a chance."""
+        chance = self._predict(rows)
+        return np.column_stack([1 - chance, chance])
 
     def _support(self, rows: Rows) -> np.ndarray:
         """What the predicted class has most of."""

@@ -9,8 +9,7 @@ from scipy import special
 
 from regbook.arguments import require_share
 from regbook.formula import Design, Rows
-from regbook.models.base.fit import Fit
-from regbook.models.base.least_squares import COLLINEAR
+from regbook.models.base.redundancy import RedundancyAware, redundancy_notes
 
 
 def require_alpha(alpha: float) -> float:
@@ -23,7 +22,7 @@ def require_alpha(alpha: float) -> float:
     return float(alpha)
 
 
-class CoefficientFit(Fit):
+class CoefficientFit(RedundancyAware):
     """A fit with estimates `params`, NaN for a redundant column, and their covariance.
 
     Tests and intervals use Student's t on `df_inference` degrees of freedom; infinity makes it
@@ -110,6 +109,15 @@ class CoefficientFit(Fit):
         values, vectors = np.linalg.eigh(self._cov / sizes / sizes[:, None])
         return sizes[:, None] * vectors * np.sqrt(values.clip(0))
 
+    @property
+    def _estimates(self) -> "CoefficientFit":
+        return self
+
+    def _mean_and_band(self, new: Any, alpha: float) -> pd.DataFrame:
+        if not self.has_intervals:
+            return super()._mean_and_band(new, alpha)
+        return self.predict(new, interval="confidence", alpha=alpha)
+
     def _interval(self, rows: Rows, alpha: float, noise: Any) -> pd.DataFrame:
         if not self.has_intervals:
             return super()._interval(rows, alpha, noise)
@@ -133,20 +141,12 @@ class CoefficientFit(Fit):
         self._require_estimable(rows)
         return rows.alike(rows.x.to_numpy() @ self.params.fillna(0).to_numpy()) + rows.offset
 
-    def _breaks_redundancy(self, rows: Rows) -> np.ndarray:
-        return breaks_redundancy(self.design.x.to_numpy(), self.kept, rows.x.to_numpy())
-
     def _require_estimates(self) -> None:
         if self.separated:
             raise ValueError(
                 "This fit is separated, so some coefficients have no estimate or standard error. "
                 "Drop the predictor that separates, or merge its rare levels."
             )
-
-    def _require_estimable(self, rows: Rows) -> None:
-        """Refuse new rows on which a redundant column is no longer redundant."""
-        if rows is not self.design and not self.kept.all():
-            require_estimable(self.design.x.to_numpy(), self.kept, rows)
 
     def _table(self) -> pd.DataFrame:
         return pd.DataFrame(
@@ -159,42 +159,10 @@ class CoefficientFit(Fit):
         )
 
     def _notes(self) -> list[str]:
-        redundant = ", ".join(n for n in self.params.index[~self.kept] if n not in self.unbounded)
-        notes = [f"Redundant, given the columns before: {redundant}"] if redundant else []
-        return [f"Standard errors: {self.errors}", *notes] if self.errors else notes
-
-
-def broken_redundancies(fitted: np.ndarray, kept: np.ndarray, new: np.ndarray) -> np.ndarray:
-    """Mark, in each new row, the redundant columns that do not follow from the `kept` as before.
-
-    `fitted` is the fitted design matrix, or its `triangle`.
-    """
-    if kept.all():
-        return np.zeros((len(new), 0), bool)
-    size = np.linalg.norm(fitted[:, kept], axis=0)
-    relation = np.linalg.lstsq(fitted[:, kept] / size, fitted[:, ~kept])[0]
-    scaled = new[:, kept] / size
-    gap = abs(scaled @ relation - new[:, ~kept])
-    slack = 100 * COLLINEAR * np.linalg.norm(fitted[:, ~kept], axis=0)
-    return gap > slack + 100 * COLLINEAR * abs(scaled) @ abs(relation)
-
-
-def breaks_redundancy(fitted: np.ndarray, kept: np.ndarray, new: np.ndarray) -> np.ndarray:
-    """Mark the new rows that have any `broken_redundancies`."""
-    return np.asarray(broken_redundancies(fitted, kept, new).any(axis=1))
-
-
-def require_estimable(fitted: np.ndarray, kept: np.ndarray, rows: Rows) -> None:
-    """Refuse new rows that have `broken_redundancies`."""
-    broken = broken_redundancies(fitted, kept, rows.x.to_numpy())
-    if broken.any():
-        row, column = np.argwhere(broken)[0]
-        raise ValueError(
-            f"Row {rows.index[row]} cannot be predicted. In the fitted data, "
-            f"{rows.coding.columns[~kept][column]!r} was constant or followed from other "
-            "columns, so its own effect is unknown, and this row breaks that pattern. "
-            "Refit without that term."
+        notes = redundancy_notes(
+            n for n in self.params.index[~self.kept] if n not in self.unbounded
         )
+        return [f"Standard errors: {self.errors}", *notes] if self.errors else notes
 
 
 def _p_value(p: float) -> str:

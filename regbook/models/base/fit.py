@@ -9,6 +9,7 @@ import pandas as pd
 from regbook.arguments import require_choice
 from regbook.formula import Design, Rows
 from regbook.formula.coding import Coding
+from regbook.formula.expressions import Expression
 from regbook.formula.rows import encode
 from regbook.models.base.summary import Summarised, Summary
 from regbook.text import probability_of
@@ -49,6 +50,9 @@ class Fit(Summarised):
 
     title: str
     priors: pd.Series | None = None
+    has_probabilities = True
+    # What the coefficients are logs of: "" if they are on the response's scale, None if on another.
+    _ratio: Any = ""
 
     def __init__(self, design: Design) -> None:
         self.design = design
@@ -77,6 +81,11 @@ class Fit(Summarised):
     def classes(self) -> pd.Index | None:
         """The response's classes, or None if it holds numbers."""
         return self.design.classes
+
+    @property
+    def kept(self) -> np.ndarray:
+        """Mark the columns of the design that the fit uses."""
+        return np.ones(len(self.coding.columns), bool)
 
     @copied_property
     def fittedvalues(self) -> pd.Series:
@@ -125,11 +134,26 @@ class Fit(Summarised):
         """Mark the new rows that are complete, and need no level or effect that the fit lacks."""
         rows = encode(self.coding, new, drop_unseen=True)
         able = rows.complete.copy()
-        able[rows.complete] = ~self._breaks_redundancy(rows)
+        able[rows.complete] = self._is_estimable(rows)
         return able
 
-    def _breaks_redundancy(self, rows: Rows) -> np.ndarray:
-        return np.zeros(len(rows), bool)
+    def _is_estimable(self, rows: Rows) -> np.ndarray:
+        return np.ones(len(rows), bool)
+
+    @property
+    def _variables(self) -> list[Expression]:
+        """The variables that a prediction depends on."""
+        return self.design.formula.inputs
+
+    @property
+    def _estimates(self) -> Any:
+        """The coefficients, in one line and with standard errors, if the fit has such."""
+        return None
+
+    @property
+    def _size(self) -> int:
+        """The number of parameters that a test counts."""
+        return int(self._estimates.kept.sum())
 
     def _rows(self, new: Any) -> Rows:
         """The new rows, or without any the fitted ones."""
@@ -162,6 +186,10 @@ class Fit(Summarised):
     def _means(self, new: Any = None) -> np.ndarray:
         """The estimated mean response at new rows, or at the fitted ones."""
         return np.asarray(self.fittedvalues if new is None else self.predict(new), float)
+
+    def _mean_and_band(self, new: Any, alpha: float) -> pd.DataFrame:
+        """The `estimate` of the mean, with its `lower` and `upper` limits if the fit has them."""
+        return pd.DataFrame({"estimate": self._means(new)})
 
     def _ranking(self, new: Any = None) -> np.ndarray:
         """What an ROC curve ranks rows by: the `_means`, or a stand-in between 0 and 1."""

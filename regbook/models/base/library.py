@@ -20,7 +20,7 @@ def library_model(fit: Any, kind: type, y: Any = None, **options: Any) -> Any:
             "fit.library needs statsmodels' default way of reading formulas. Set "
             'statsmodels.formula.options.formula_engine = "patsy".'
         )
-    if errors := getattr(fit, "errors", ""):
+    if errors := fit._estimates.errors:
         raise ValueError(
             f"statsmodels' result would not have these standard errors ({errors}). Take .library "
             "from the plain fit."

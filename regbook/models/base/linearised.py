@@ -36,6 +36,9 @@ class LinearisedFit(CoefficientFit):
 class LinearPredictorFit(LinearisedFit):
     """A fit from `lm` or `glm`, in which the mean is a function of x'β."""
 
+    def _deviance_residuals(self) -> np.ndarray:
+        return self._working().weighted()[1]
+
     def _steepness(self, rows: Rows) -> np.ndarray:
         """The rate at which each row's mean changes with its linear predictor."""
         return np.ones(len(rows))

@@ -8,15 +8,17 @@ from regbook.formula import Rows
 from regbook.formula.designs import read_weights
 from regbook.formula.table import Table
 from regbook.models.base.coefficients import CoefficientFit
+from regbook.models.base.likelihood_fit import LikelihoodFit
 
 
-class NormalErrorsFit(CoefficientFit):
+class NormalErrorsFit(CoefficientFit, LikelihoodFit):
     """`ssr` is the residual sum of squares, and `scale` is s²."""
 
     ssr: float
     scale: float
     df_resid: int
     _log_weights: float
+    _spreads = 1
 
     @property
     def llf(self) -> float:
@@ -26,14 +28,8 @@ class NormalErrorsFit(CoefficientFit):
         return (self._log_weights - self.nobs * (np.log(2 * np.pi * self.ssr / self.nobs) + 1)) / 2
 
     @property
-    def aic(self) -> float:
-        """R's `AIC()`, which counts σ² as a parameter and so exceeds statsmodels' by 2."""
-        return 2 * (self.kept.sum() + 1) - 2 * self.llf
-
-    @property
-    def bic(self) -> float:
-        """R's `BIC()`."""
-        return np.log(self.nobs) * (self.kept.sum() + 1) - 2 * self.llf
+    def _misfit(self) -> float:
+        return self.ssr
 
     @property
     def _weighting(self) -> str | bool:

@@ -10,17 +10,16 @@ import pandas as pd
 from regbook.formula import Design, Rows, design
 from regbook.formula.chunk import Chunk
 from regbook.formula.coding import Coding
-from regbook.formula.designs import read_weights
-from regbook.formula.rows import encode, evaluate
+from regbook.formula.expressions import columns_of
+from regbook.formula.rows import encode
 from regbook.formula.table import Table
 from regbook.formula.values import as_number
-from regbook.models.base.coefficients import breaks_redundancy, require_estimable
 from regbook.models.base.fit import copied_property
 from regbook.models.base.least_squares import require_enough_rows, solve, triangle
 from regbook.models.big.column_statistics import learn
 from regbook.models.big.column_sums import refuse_total_row
 from regbook.models.big.digests import Digest, digest, merged, stacked
-from regbook.models.big.part_reader import Reader, columns_of
+from regbook.models.big.part_reader import Reader
 from regbook.models.big.sources import Source, open_source
 from regbook.models.big.triangle_by_cells import design_columns
 from regbook.models.regression.linear import LeastSquaresFit, LinearFit, lm
@@ -108,7 +107,7 @@ class BigLinearFit(LeastSquaresFit):
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle keeps only the columns that the model uses."""
-        in_use = [*columns_of(self._reader.in_use), self._reader.weights]
+        in_use = [*columns_of(self._reader.formula.in_use), self._reader.weights]
         return vars(self) | {"_source": self._source.keeping(in_use)}
 
     @property
@@ -129,11 +128,9 @@ class BigLinearFit(LeastSquaresFit):
             raise ValueError("The data has changed since it was fitted. Call rb.big_lm() again.")
         return table[["fitted", "resid"]]
 
-    def _breaks_redundancy(self, rows: Rows) -> np.ndarray:
-        return breaks_redundancy(self._triangle[:, :-1], self.kept, rows.x.to_numpy())
-
-    def _require_estimable(self, rows: Rows) -> None:
-        require_estimable(self._triangle[:, :-1], self.kept, rows)
+    @property
+    def _fitted_columns(self) -> np.ndarray:
+        return self._triangle[:, :-1]
 
     def __getattr__(self, name: str) -> NoReturn:
         message = f"A fit from rb.big_lm() has no {name!r}."
@@ -157,16 +154,13 @@ def _coding(reader: Reader, head: pd.DataFrame, examples: pd.DataFrame) -> Codin
 def _fitted_and_resid(
     reader: Reader, coding: Coding, params: pd.Series, part: pd.DataFrame
 ) -> pd.DataFrame:
-    columns = reader.columns(part, columns_of(reader.variables))
-    values, complete = evaluate(reader.variables, columns, reader.memory, part.index)
-    weights = read_weights(Table(part), reader.weights) if reader.weights else np.ones(len(part))
-    complete &= ~np.isnan(weights)
-    y = as_number(values[reader.variables[0]])[complete]
+    _, values, complete, weights = reader.evaluated(part)
+    y = as_number(values[reader.formula.response])[complete]
     offset = sum(values[variable][complete] for variable in reader.formula.offsets)
     part, fitted, step = part[complete], np.empty(len(y)), max(2**22 // len(params), 1)
     for start in range(0, len(part), step):
         x = encode(coding, part.iloc[start : start + step]).x.to_numpy()
         # Column by column, so that identical rows round alike in whatever part they stand.
         fitted[start : start + step] = sum(map(np.multiply, x.T, params.to_numpy()))
-    found = {"fitted": fitted + offset, "resid": y - offset - fitted}
-    return pd.DataFrame(found | {"y": y - offset, "weight": weights[complete]}, part.index)
+    found = {"fitted": fitted + offset, "resid": y - offset - fitted, "y": y - offset}
+    return pd.DataFrame(found, part.index).assign(weight=1.0 if weights is None else weights)

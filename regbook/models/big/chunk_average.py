@@ -10,18 +10,18 @@ from regbook.arguments import require_whole
 from regbook.formula import Design, Rows
 from regbook.formula.chunk import chunk_of
 from regbook.formula.coding import Coding
+from regbook.formula.expressions import columns_of
 from regbook.formula.groups_and_instruments import has_groups
 from regbook.formula.row_order import by_label
-from regbook.formula.rows import encode
 from regbook.formula.table import Table, as_frame
 from regbook.models.assessment.any_formula import shared_coding, whole_design, with_response_like
 from regbook.models.base.classifier import Classifier, winners
-from regbook.models.base.coefficients import CoefficientFit, broken_redundancies
+from regbook.models.base.coefficients import CoefficientFit
 from regbook.models.base.fit import Fit, copied_property
 from regbook.models.base.least_squares import COLLINEAR, independent, triangle
+from regbook.models.base.redundancy import broken_redundancies
 from regbook.models.big.big_lm import big_lm
 from regbook.models.big.dask_tasks import require_client, results, task
-from regbook.models.big.part_reader import columns_of
 from regbook.models.classification.estimator import as_model
 from regbook.models.regression.generalized import SeparationError
 from regbook.models.regression.linear import lm
@@ -94,14 +94,8 @@ def chunk_average(
     tasks = (chunk_task(*chunk) for chunk in enumerate(np.array_split(order, chunks), 1))
     parts = list(results(tasks, client, "chunks", count=chunks))
     kind = CoefficientAverage if isinstance(parts[0].fit, CoefficientFit) else ChunkAverage
-    settings = {
-        "model": model,
-        "chunks": chunks,
-        "shuffle": shuffle,
-        "seed": seed,
-        "client": client,
-    }
-    return kind(whole, parts, settings | options)
+    settings = {"model": model, "chunks": chunks, "shuffle": shuffle, "seed": seed}
+    return kind(whole, parts, client, settings | options)
 
 
 class _Part(NamedTuple):
@@ -113,8 +107,7 @@ class _Part(NamedTuple):
 
 def _columns_needed(designs: list[Design], options: Mapping[str, Any]) -> pd.DataFrame:
     """Keep the columns that the formula or an option names."""
-    variables = (v for d in designs for v in (d.formula.response, *d.formula.variables) if v)
-    named, data = set(columns_of(variables)), designs[0].data
+    named, data = set(columns_of(v for d in designs for v in d.formula.mentioned)), designs[0].data
     texts = [value for value in options.values() if isinstance(value, str)]
     return data.loc[:, [n in named or any(n in text for text in texts) for n in Table(data).names]]
 
@@ -149,7 +142,7 @@ def _fit(
     own = fit.coding.levels
     if not all(own[v].equals(levels) for v, levels in coding.levels.items() if v in own):
         raise ValueError("model must fit the rows just as it gets them. Prepare the data first.")
-    r = None if np.all(getattr(fit, "kept", True)) else triangle(fit.design.x.to_numpy())
+    r = None if fit.kept.all() else triangle(fit.design.x.to_numpy())
     vars(fit.design).pop("x", None)  # The design matrix is large, and can be built again.
     return _Part(fit, r)
 
@@ -157,12 +150,12 @@ def _fit(
 class ChunkAverage(Classifier):
     """The average of the chunks' `fits`."""
 
-    def __init__(self, design: Design, parts: list[_Part], options: dict[str, Any]) -> None:
-        self._parts, self._options, self._client = parts, options, options["client"]
+    def __init__(self, design: Design, parts: list[_Part], client: Any, options: dict) -> None:
+        self._parts, self._options, self._client = parts, options, client
         self.fits = [part.fit for part in parts]
         self.title = f"{self.fits[0].title}, averaged over {len(parts):,} chunks"
         self.design = with_response_like(design, self.fits[0].design)
-        self.has_probabilities = getattr(self.fits[0], "has_probabilities", True)
+        self.has_probabilities = self.fits[0].has_probabilities
 
     @copied_property
     def fittedvalues(self) -> pd.Series:
@@ -193,11 +186,8 @@ class ChunkAverage(Classifier):
         rows, means = self._averaged("predict_proba", self._or_fitted(new), classes)
         return rows.spread(self._as_classes(winners(means)))
 
-    def _can_predict(self, new: Any) -> np.ndarray:
-        rows = encode(self.coding, new, drop_unseen=True)
-        able = rows.complete.copy()
-        able[rows.complete] = np.any([_able(part, rows) for part in self._parts], axis=0)
-        return able
+    def _is_estimable(self, rows: Rows) -> np.ndarray:
+        return np.any([_able(part, rows) for part in self._parts], axis=0)
 
     def _ranking(self, new: Any = None) -> np.ndarray:
         if self.has_probabilities:
@@ -210,7 +200,7 @@ class ChunkAverage(Classifier):
 
     def _refit(self, design: Design) -> "ChunkAverage":
         options, table = self._options | design.weight_option, design.data[design.complete]
-        return chunk_average(design.formula.text, table, **options)
+        return chunk_average(design.formula.text, table, client=self._client, **options)
 
     def _averaged(self, method: str, new: Any, classes: pd.Index | None) -> tuple[Any, np.ndarray]:
         """Return the new rows, and the mean answer of the chunks that can answer for each."""
@@ -265,8 +255,8 @@ class CoefficientAverage(ChunkAverage, CoefficientFit):
 
     has_intervals = False
 
-    def __init__(self, design: Design, parts: list[_Part], options: dict[str, Any]) -> None:
-        super().__init__(design, parts, options)
+    def __init__(self, design: Design, parts: list[_Part], client: Any, options: dict) -> None:
+        super().__init__(design, parts, client, options)
         params = pd.DataFrame([fit.params for fit in self.fits])
         wanted = np.ones(params.shape[1], bool)
         triangles = [part.triangle for part in parts if part.triangle is not None]

@@ -23,7 +23,7 @@ _DIGIT = 16  # The bits of a quantile that one pass settles.
 
 def learn(reader: Reader, source: Source) -> None:
     """Fill the reader's memory. Each such function in the formula costs a further pass or more."""
-    for variable in reader.variables:
+    for variable in reader.formula.mentioned:
         for call in learning_calls(variable.tree):
             if (key := ast.dump(call)) not in reader.memory:
                 reader.memory[key] = _state(_Call(reader, variable, call), source)

@@ -7,13 +7,11 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from regbook.formula.coding import Coding
-from regbook.formula.designs import read_weights
+from regbook.formula.expressions import columns_of
 from regbook.formula.response import code_response
-from regbook.formula.rows import evaluate
-from regbook.formula.table import Table
 from regbook.formula.values import as_factor, without_unused_levels
 from regbook.models.big.column_sums import ColumnSums, column_sums, pooled
-from regbook.models.big.part_reader import Kinds, Reader, columns_of, kinds_of
+from regbook.models.big.part_reader import Kinds, Reader, kinds_of
 from regbook.models.big.triangle_by_cells import Triangle, condense, joined
 
 _MOST_SPELLINGS = 1000
@@ -38,18 +36,14 @@ class Digest:
 
 def digest(reader: Reader, part: pd.DataFrame) -> Digest:
     """Summarise one part of a table."""
-    columns = reader.columns(part, columns_of(reader.variables))
-    values, complete = evaluate(reader.variables, columns, reader.memory, part.index)
-    weights = read_weights(Table(part), reader.weights) if reader.weights else None
-    if weights is not None:
-        complete &= ~np.isnan(weights)
-        weights = weights[complete]
-    rows = np.flatnonzero(complete)
-    values = {v: values[v] if complete.all() else values[v][complete] for v in reader.in_use}
+    columns, values, complete, weights = reader.evaluated(part)
+    rows, formula = np.flatnonzero(complete), reader.formula
+    values = {v: values[v] if complete.all() else values[v][complete] for v in formula.in_use}
+    used = {name: columns[name] for name in columns_of(formula.in_use)}
 
-    formula, triangle, firsts = reader.formula, Triangle([], np.zeros((1, 1))), {}
+    triangle, firsts = Triangle([], np.zeros((1, 1))), {}
     if len(rows):
-        response = reader.in_use[0]
+        response = formula.in_use[0]
         y = code_response(response, values[response], "number")[0]
         y = y - sum(values[offset] for offset in formula.offsets) if formula.offsets else y
         levels = {}
@@ -63,12 +57,12 @@ def digest(reader: Reader, part: pd.DataFrame) -> Digest:
         firsts["a complete row"] = rows[0]
         for v in levels:
             firsts |= {key: rows[at] for key, at in _first_rows(v, values[v]).items()}
-    for name in columns_of(reader.in_use):
-        if isinstance(columns[name], pd.Categorical):
-            firsts |= _first_rows(name, columns[name], _MOST_SPELLINGS)
+    for name, column in used.items():
+        if isinstance(column, pd.Categorical):
+            firsts |= _first_rows(name, column, _MOST_SPELLINGS)
     examples = part.iloc[list(firsts.values())].set_axis(list(firsts))
     log_weights = 0 if weights is None else np.log(weights).sum()
-    sums = column_sums({name: columns[name] for name in columns_of(reader.in_use)}, part.index)
+    sums = column_sums(used, part.index)
     return Digest(triangle, len(part), len(rows), log_weights, kinds_of(columns), examples, sums)
 
 

@@ -9,9 +9,10 @@ import pandas as pd
 
 from regbook.formula.damage import refuse_misread_text
 from regbook.formula.designs import read_columns, read_weights, require_shape
-from regbook.formula.expressions import Expression
+from regbook.formula.expressions import columns_of
 from regbook.formula.functions import State
 from regbook.formula.parse import Formula, parse
+from regbook.formula.rows import evaluate
 from regbook.formula.table import Table
 from regbook.formula.values import Value, as_factor, is_missing
 
@@ -41,25 +42,15 @@ class Reader:
         return cls(parsed, weights, kinds_of(columns), {})
 
     @property
-    def variables(self) -> list[Expression]:
-        """The response, then all the variables of the right-hand side."""
-        return [v for v in (self.formula.response, *self.formula.variables) if v]
-
-    @property
     def names(self) -> list[str]:
         """The columns that have to be read."""
-        return [*columns_of(self.variables), *filter(None, [self.weights])]
-
-    @property
-    def in_use(self) -> list[Expression]:
-        """The variables whose values matter. The others only have to be present."""
-        return [self.variables[0], *self.formula.predictors, *self.formula.offsets]
+        return [*columns_of(self.formula.mentioned), *filter(None, [self.weights])]
 
     def columns(self, part: pd.DataFrame, names: Iterable[str]) -> dict[str, Value]:
         """Read some columns of a part, and refuse text where there should be numbers."""
         columns = Table(part).read(names)
-        declared = {name for variable in self.in_use for name in variable.factor_columns}
-        used = {name: columns[name] for name in columns_of(self.in_use) if name in columns}
+        declared = self.formula.factor_columns
+        used = {name: columns[name] for name in columns_of(self.formula.in_use) if name in columns}
         for name, column in used.items():
             is_text, was_text = isinstance(column, pd.Categorical), (name, "text") in self.kinds
             if was_text and not is_text and is_missing(column).all():
@@ -69,22 +60,27 @@ class Reader:
         self.require_same(self.kinds | kinds_of(used))
         return columns
 
+    def evaluated(self, part: pd.DataFrame) -> tuple[dict, dict, np.ndarray, np.ndarray | None]:
+        """Return a part's columns, its variables, which rows are complete, and any weights."""
+        columns = self.columns(part, columns_of(self.formula.mentioned))
+        values, complete = evaluate(self.formula.mentioned, columns, self.memory, part.index)
+        if not self.weights:
+            return columns, values, complete, None
+        weights = read_weights(Table(part), self.weights)
+        complete &= ~np.isnan(weights)
+        return columns, values, complete, weights[complete]
+
     def require_same(self, kinds: Kinds) -> None:
         """Refuse a column that holds one kind of value in one part, and another in another."""
         seen: dict[str, str] = {}
         for name, kind in sorted(kinds):
-            if seen.setdefault(name, kind) != kind and name in columns_of(self.in_use):
+            if seen.setdefault(name, kind) != kind and name in columns_of(self.formula.in_use):
                 raise ValueError(
                     f"Column {name!r} holds {seen[name]} in some rows and {kind} in others. "
                     "Correct the odd entries; or, for a CSV file, name them in "
                     'read_csv={"na_values": ...}, or read the column as text with '
                     f'read_csv={{"dtype": {{{name!r}: "str"}}}}.'
                 )
-
-
-def columns_of(variables: Iterable[Expression]) -> list[str]:
-    """The columns that some variables use, each once."""
-    return list(dict.fromkeys(name for variable in variables for name in variable.columns))
 
 
 def kinds_of(columns: dict[str, Value]) -> Kinds:

@@ -17,7 +17,7 @@ import pandas as pd
 from regbook.formula.coding import Coding
 from regbook.formula.expressions import Expression
 from regbook.formula.limits import require_memory
-from regbook.formula.values import Value
+from regbook.formula.values import Value, joint_codes
 from regbook.models.base.least_squares import triangle
 
 # A column of a design matrix: variables, each with one of its levels or the number of a column.
@@ -71,9 +71,9 @@ def condense(
     numbers = [_multiplied(p, values) for p in distinct] + [y]
     crossed = {v for some, p in zip(dummies, products, strict=True) if p for v, _ in some}
 
-    cells = _groups([values[v] for v in coding.levels], len(y))
+    cells = joint_codes([values[v].codes for v in coding.levels], len(y))
     between, departures = _split_by_cell(numbers, cells, weights)
-    groups = _groups([values[v] for v in coding.levels if v in crossed], len(y))
+    groups = joint_codes([values[v].codes for v in coding.levels if v in crossed], len(y))
     within, examples = _triangles_by_group(departures, groups)
     short = np.vstack([between, np.pad(within, [(0, 0), (1, 0)])])
     examples = np.append(_an_example_of_each(cells), examples)
@@ -91,20 +91,6 @@ def _require_width(width: int, cure: str) -> None:
 def _multiplied(variables: Column, values: Mapping[Expression, Value]) -> np.ndarray:
     first, *rest = (values[v][:, j] if values[v].ndim == 2 else values[v] for v, j in variables)
     return prod(rest, start=first)
-
-
-def _groups(factors: list[pd.Categorical], rows: int) -> np.ndarray:
-    """Number the combinations of levels that occur, from 0."""
-    codes, count = np.zeros(rows, np.intp), 1
-    for factor in factors:
-        codes *= len(factor.categories)
-        codes += factor.codes
-        count *= len(factor.categories)
-        if count > rows:
-            codes, found = pd.factorize(codes)
-            count = len(found)
-    occurs = np.bincount(codes) > 0
-    return codes if occurs.all() else (np.cumsum(occurs) - 1)[codes]
 
 
 def _an_example_of_each(groups: np.ndarray) -> np.ndarray:

@@ -9,12 +9,12 @@ from scipy import special
 
 from regbook.formula import Design, Rows
 from regbook.models.base.classifier import Classifier
-from regbook.models.base.coefficients import breaks_redundancy, require_estimable
 from regbook.models.base.least_squares import independent, require_room, triangle
 from regbook.models.base.priors import Priors
+from regbook.models.base.redundancy import RedundancyAware, redundancy_notes
 
 
-class LinearClassifier(Classifier):
+class LinearClassifier(Classifier, RedundancyAware):
     """A classifier whose `params` have a row for each predictor, and a column for each function."""
 
     params: pd.DataFrame
@@ -49,13 +49,6 @@ class LinearClassifier(Classifier):
         self._require_estimable(rows)
         return rows.x.to_numpy()
 
-    def _require_estimable(self, rows: Rows) -> None:
-        if rows is not self.design:
-            require_estimable(self.design.x.to_numpy(), self.kept, rows)
-
-    def _breaks_redundancy(self, rows: Rows) -> np.ndarray:
-        return breaks_redundancy(self.design.x.to_numpy(), self.kept, rows.x.to_numpy())
-
     def _refit(self, design: Design) -> "LinearClassifier":
         return type(self)(design, self.priors)
 
@@ -63,9 +56,7 @@ class LinearClassifier(Classifier):
         return self.params if self.params.shape[1] <= 8 else None
 
     def _notes(self) -> list[str]:
-        redundant = ", ".join(self.design.x.columns[~self.kept])
-        notes = [f"Redundant, given the columns before: {redundant}"] if redundant else []
-        return [*notes, *super()._notes()]
+        return [*redundancy_notes(self.coding.columns[~self.kept]), *super()._notes()]
 
 
 class LogOddsClassifier(LinearClassifier):

@@ -12,6 +12,7 @@ from regbook.formula.limits import require_memory
 from regbook.models.base.basis import Basis
 from regbook.models.base.coefficients import CoefficientFit
 from regbook.models.base.library import guarded, library_model, require_agreement
+from regbook.models.base.likelihood_fit import LikelihoodFit
 from regbook.models.base.priors import Priors
 from regbook.models.classification.linear_classifier import LogOddsClassifier
 from regbook.models.classification.logits import multinomial_logit
@@ -36,14 +37,14 @@ def multinomial(
     return MultinomialFit(design(formula, data, response="classes"), priors)
 
 
-class MultinomialFit(LogOddsClassifier):
+class MultinomialFit(LogOddsClassifier, LikelihoodFit):
     """A fitted multinomial logit. `separated` is true if some coefficients have no finite estimate.
 
     `bse`, `tvalues` and `pvalues` are laid out like `params`. They, `llf` and `aic` describe the
     sample as it was drawn, whatever the priors.
     """
 
-    title = "Multinomial logit"
+    title, _ratio = "Multinomial logit", "odds ratio"
 
     def __init__(self, design: Design, priors: Priors | None = None) -> None:
         super().__init__(design, priors)
@@ -63,16 +64,6 @@ class MultinomialFit(LogOddsClassifier):
     def deviance(self) -> float:
         """Minus twice the log-likelihood."""
         return -2 * self.llf
-
-    @property
-    def aic(self) -> float:
-        """The deviance, plus 2 for each estimated coefficient."""
-        return self.deviance + 2 * int(self._stacked.kept.sum())
-
-    @property
-    def bic(self) -> float:
-        """The deviance, plus log n for each estimated coefficient."""
-        return self.deviance + float(np.log(self.nobs) * self._stacked.kept.sum())
 
     @property
     def bse(self) -> pd.DataFrame:
@@ -113,8 +104,12 @@ class MultinomialFit(LogOddsClassifier):
         return guarded(self, results)
 
     @property
-    def _comparable_deviance(self) -> float:
-        return self.deviance
+    def _estimates(self) -> CoefficientFit:
+        return self._stacked
+
+    def _misfit_with(self, columns: np.ndarray) -> tuple[float, int]:
+        x = Basis(self.design.x.to_numpy()[:, columns])
+        return -2 * multinomial_logit(x, self.codes).llf, len(x.r) * (len(self.classes) - 1)
 
     def _trial(self, design: Design) -> "MultinomialFit":
         """Refit only to compare likelihoods, which are the sample's own."""

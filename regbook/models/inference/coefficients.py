@@ -7,7 +7,6 @@ import pandas as pd
 
 from regbook.models.base.coefficients import CoefficientFit
 from regbook.models.base.fit import Fit
-from regbook.models.classification.multinomial import MultinomialFit
 from regbook.models.inference.any_fit import as_fit
 
 __all__ = ["coefficients"]
@@ -25,7 +24,7 @@ def coefficients(fit: Any, *, alpha: float = 0.05, ratios: bool = False) -> pd.D
     [1.098]
     """
     fit = as_fit(fit, Fit)
-    estimates = fit._stacked if isinstance(fit, MultinomialFit) else as_fit(fit, CoefficientFit)
+    estimates = as_fit(fit._estimates or fit, CoefficientFit)
     estimates._require_estimates()
     table = pd.DataFrame({"estimate": estimates.params, "std. error": estimates.bse})
     table = table.join(estimates.conf_int(alpha)).assign(**{"p-value": estimates.pvalues})
@@ -38,19 +37,11 @@ def coefficients(fit: Any, *, alpha: float = 0.05, ratios: bool = False) -> pd.D
 
 
 def _ratio(fit: Any) -> str:
-    link, family = getattr(fit, "link", None), getattr(fit, "family", "")
-    if link == "logit" or isinstance(fit, MultinomialFit):
-        return "odds ratio"
-    if link == "log" and family in ("gaussian", "gamma"):
-        return "ratio of means"
-    if link == "log":
-        return "risk ratio" if family in ("binomial", "quasibinomial") else "rate ratio"
-    call = fit.coding.formula.response.tree
-    if (
-        link in (None, "identity")
-        and fit.coding.formula.response.function == "log"
-        and (len(call.args) + len(call.keywords) == 1)
-    ):
+    response = fit.coding.formula.response
+    if fit._ratio:
+        return fit._ratio
+    is_log = response.function == "log" and len(response.tree.args + response.tree.keywords) == 1
+    if is_log and fit._ratio is not None:
         return "ratio of geometric means"
     raise ValueError(
         "These coefficients are not logs of ratios. That takes a logit or a log link, or a "

@@ -1,13 +1,14 @@
 """Whether two fits can be tested against each other: the same rows, and nested models."""
 
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
 from regbook.formula import Design
 from regbook.formula.row_order import by_label
+from regbook.formula.values import joint_codes
 from regbook.models.base.basis import Basis
-from regbook.models.regression.group_least_squares import joint_codes
 from regbook.models.regression.mixed import MixedFit
 
 
@@ -23,14 +24,10 @@ def require_same_rows(small: Any, large: Any) -> np.ndarray:
             "a predictor has missing values. Refit the smaller to the larger's rows: "
             "small.refit(data.loc[large.fittedvalues.index])."
         )
-    for what, values in (("responses", _response), ("weights", _weights)):
+    for what, values in (("responses", attrgetter("numbers")), ("weights", _weights)):
         if not np.allclose(values(one)[order], values(other), rtol=1e-9, atol=0):
             raise ValueError(f"The fits have different {what}. A test needs the same in both.")
     return order
-
-
-def _response(rows: Design) -> np.ndarray:
-    return (rows.y.cat.codes if rows.y.dtype == "category" else rows.y).to_numpy()
 
 
 def _weights(rows: Design) -> np.ndarray:
@@ -43,10 +40,8 @@ def nested_within(small: Any, large: Any, order: np.ndarray) -> np.ndarray:
     shift = (small.design.offset * np.ones(len(x)))[order] - large.design.offset
     columns = np.column_stack([x, shift])
     parts = basis.x.T @ columns / len(x)
-    beyond = np.linalg.norm(columns - basis.x @ parts, axis=0) > 1e-6 * np.linalg.norm(
-        columns, axis=0
-    )
-    lacking = np.append(x.columns, "offset")[beyond].tolist()
+    beyond, sizes = np.linalg.norm([columns - basis.x @ parts, columns], axis=1)
+    lacking = np.append(x.columns, "offset")[beyond > 1e-6 * sizes].tolist()
     if isinstance(large, MixedFit):
         lacking += _random_effects_lacking(small, large, order)
     if lacking:

@@ -77,12 +77,11 @@ class ChoiceOfK(Summarised):
         """Show the errors at the best k and at the two ends."""
         fit = self._fit
         table = pd.concat([self.errors, self.training_errors], axis=1)
-        measure = "mean squared error" if fit.classes is None else "share misclassified"
         at_the_end = self.best == fit.k < fit.nobs - 1
         advice = " That is the largest tried: raise max_k." if at_the_end else ""
         notes = [
             rows_note(fit.nobs, fit.dropped),
-            f"The leave-one-out {measure} is least at k = {self.best}.{advice}",
+            f"The leave-one-out {fit.design.error_name} is least at k = {self.best}.{advice}",
         ]
         shown = table.loc[sorted({1, self.best, fit.k})]
         return Summary(f"Choice of k: {fit.formula}", shown, notes)
@@ -95,10 +94,8 @@ class ChoiceOfK(Summarised):
 
     def _loss(self, near: Neighbourhoods, itself: bool) -> np.ndarray:
         estimator = self._fit.estimator
-        truth, estimates = (
-            estimator.y[near.rows, None],
-            estimator.at_every_k(near, self._fit.k, itself),
-        )
+        truth = estimator.y[near.rows, None]
+        estimates = estimator.at_every_k(near, self._fit.k, itself)
         if estimator.classes:
             return (winners(estimates) != truth).astype(float)
         return (estimates - truth) ** 2

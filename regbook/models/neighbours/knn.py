@@ -168,10 +168,8 @@ class KnnFit(Classifier):
         return self._as_classes(self._summarise(rows, vote, self.estimator.classes, False))
 
     def _at_nearest(self, rows: Rows, fitted: np.ndarray) -> np.ndarray:
-        values, queries = (
-            Values(self.search.distinct, fitted),
-            as_points(rows.predictors, self.units),
-        )
+        values = Values(self.search.distinct, fitted)
+        queries = as_points(rows.predictors, self.units)
         return self.search.at_points(queries, 1, lambda near: near.total(values, 1, False))
 
     def _probabilities(self, rows: Rows) -> np.ndarray:

@@ -78,7 +78,7 @@ class Density:
         if varying.empty:
             raise ValueError("All the rows are the same, so none is more typical than another.")
         points = as_points(varying, units_of(varying))
-        search, self._dimensions = Search(points), points.shape[1]
+        search = Search(points)
         coordinates = search.patches.coordinates
 
         def radii(near: Neighbourhoods) -> np.ndarray:
@@ -96,11 +96,6 @@ class Density:
     def radii(self, k: int) -> np.ndarray:
         """The distance from each row to its kth nearest other row."""
         return self._radii[:, k - self._first_k]
-
-    def log_density(self, k: int) -> np.ndarray:
-        """log((k/n) / hᵖ) at each row: infinite where a row has k exact copies or more."""
-        with np.errstate(divide="ignore"):
-            return np.log(k / len(self._radii)) - self._dimensions * np.log(self.radii(k))
 
     def extremes(self, m: int, k: int, *, distinct: bool = False) -> np.ndarray:
         """The positions of the m most typical rows, or the -m least, the most extreme first."""

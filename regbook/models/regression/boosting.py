@@ -51,8 +51,8 @@ class BoostedFit(Fit):
         self.shares = merit / merit.sum()
         self.params = self.shares @ self.steps
 
-    def _breaks_redundancy(self, rows: Rows) -> np.ndarray:
-        return self._start._breaks_redundancy(rows)
+    def _is_estimable(self, rows: Rows) -> np.ndarray:
+        return self._start._is_estimable(rows)
 
     def _refit(self, design: Design) -> "BoostedFit":
         return BoostedFit(design, len(self.steps) - 1)

@@ -16,6 +16,7 @@ from regbook.models.base.classifier import Classifier
 from regbook.models.base.fit import success_notes
 from regbook.models.base.least_squares import require_room
 from regbook.models.base.library import guarded, library_model, require_same_estimates
+from regbook.models.base.likelihood_fit import LikelihoodFit
 from regbook.models.base.linearised import LinearPredictorFit, Working
 from regbook.models.regression.families import Family
 from regbook.models.regression.likelihood import Likelihood
@@ -72,7 +73,7 @@ class SeparationError(ValueError):
     """The likelihood has no maximum, because some rows can be fitted perfectly."""
 
 
-class GeneralizedFit(LinearPredictorFit, Classifier):
+class GeneralizedFit(LinearPredictorFit, LikelihoodFit, Classifier):
     """A fitted generalised linear model.
 
     `scale` is the dispersion φ, and `theta` the negative binomial's θ. `unbounded` names the
@@ -89,6 +90,7 @@ class GeneralizedFit(LinearPredictorFit, Classifier):
         self._asked, self._rules, self._point = rules, likelihood.family, maximum.point
         self._null = replace(likelihood, x=np.empty((len(design), 0)))
         self.family, self.link, self.theta = rules.name, rules.link, self._rules.theta
+        self._spreads = int(self.family not in ("binomial", "poisson"))
         self.allow_separation = allow_separation or design.only_predicts
         self.title = f"Generalised linear model ({self.family}, {self.link} link)"
         self.deviance = float(self._point.deviances.sum())
@@ -185,16 +187,6 @@ class GeneralizedFit(LinearPredictorFit, Classifier):
         scale = 1.0 if self._rules.discrete else self.deviance / weights.sum()
         return float(self._rules.library.loglike(y, mean, freq_weights=weights, scale=scale))
 
-    @property
-    def aic(self) -> float:
-        """R's `AIC()`, which counts an estimated φ or θ as a parameter."""
-        return 2 * self._parameters - 2 * self.llf
-
-    @property
-    def bic(self) -> float:
-        """R's `BIC()`."""
-        return np.log(self.nobs) * self._parameters - 2 * self.llf
-
     @cached_property
     def library(self) -> Any:
         """statsmodels' result for this model, as from `smf.glm`. It takes θ as known."""
@@ -218,8 +210,12 @@ class GeneralizedFit(LinearPredictorFit, Classifier):
         return None
 
     @property
-    def _parameters(self) -> int:
-        return int(self.kept.sum()) + (self.family not in ("binomial", "poisson"))
+    def _ratio(self) -> str | None:
+        if self.link != "log":
+            return {"logit": "odds ratio", "identity": ""}.get(self.link)
+        if self.family in ("gaussian", "gamma"):
+            return "ratio of means"
+        return "risk ratio" if self._rules.high == 1 else "rate ratio"
 
     def _by_row(self, values: np.ndarray) -> pd.Series:
         return pd.Series(values, self.design.index)
@@ -228,9 +224,13 @@ class GeneralizedFit(LinearPredictorFit, Classifier):
         return GeneralizedFit(design, self._asked, self.allow_separation)
 
     @property
-    def _comparable_deviance(self) -> float:
+    def _misfit(self) -> float:
         """Deviances at different θ cannot be compared, so there -2 log-likelihood stands in."""
         return -2 * self.llf if self.theta else self.deviance
+
+    def _misfit_with(self, columns: np.ndarray) -> tuple[float, int]:
+        deviance, count = self._deviance_with(columns)
+        return deviance / self.scale, count
 
     def _deviance_with(self, columns: np.ndarray) -> tuple[float, int]:
         """The deviance, at this θ, with only the marked columns; and how many of them count."""
@@ -254,14 +254,13 @@ class GeneralizedFit(LinearPredictorFit, Classifier):
     def _predict(self, rows: Rows) -> np.ndarray:
         return self._rules.mean(self._linear(rows))
 
-    def _probabilities(self, rows: Rows) -> np.ndarray:
-        chance = self._predict(rows)
-        return np.column_stack([1 - chance, chance])
-
     def _working(self) -> Working:
         self._require_estimates()
         x = self.design.x.to_numpy()[:, self.kept]
         return Working(x, self._point.pearson / self._point.root, self._point.root**2)
+
+    def _deviance_residuals(self) -> np.ndarray:
+        return self.resid_deviance.to_numpy()
 
     def _steepness(self, rows: Rows) -> np.ndarray:
         return self._rules.library.link.inverse_deriv(self._linear(rows))

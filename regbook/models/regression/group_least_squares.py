@@ -7,10 +7,10 @@ statsmodels' `MixedLM` can be 40% away, and it holds at a variance of 0, where `
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from scipy import linalg, sparse
 from scipy.sparse.linalg import splu
 
+from regbook.formula.values import joint_codes
 from regbook.models.base.least_squares import triangle
 from regbook.threads import one_blas_thread
 
@@ -58,10 +58,8 @@ class Profile:
             cells = joint_codes([block.codes for block in blocks])
             rows, sizes = np.unique(cells, return_index=True)[1], np.bincount(cells).astype(float)
             means = np.column_stack([np.bincount(cells, column) / sizes for column in columns.T])
-            self._within, columns = (
-                triangle(columns - means[cells]),
-                means * np.sqrt(sizes)[:, None],
-            )
+            self._within = triangle(columns - means[cells])
+            columns = means * np.sqrt(sizes)[:, None]
         self._columns = columns
         self._z = [block.z[rows] * np.sqrt(sizes)[:, None] for block in blocks]
         self._starts = np.cumsum([0, *(np.prod(block.shape) for block in blocks)])
@@ -91,11 +89,3 @@ class Profile:
         effects = [u.reshape(-1, len(root)) @ root.T for u, root in zip(parts, roots, strict=True)]
         cov = scale * inverse @ inverse.T
         return Point(roots, params, cov, float(scale), effects, float(deviance))
-
-
-def joint_codes(codes: list[np.ndarray]) -> np.ndarray:
-    """Number the combinations that occur, in sorted order."""
-    joint = np.zeros(len(codes[0]), np.int64)
-    for part in codes:
-        joint = pd.factorize(joint * (int(part.max()) + 1) + part, sort=True)[0]
-    return joint

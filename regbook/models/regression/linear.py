@@ -62,6 +62,10 @@ class LeastSquaresFit(NormalErrorsFit):
         df_total = self.nobs - self.coding.formula.intercept
         return 1 - (1 - self.rsquared) * df_total / (self.df_resid or np.nan)
 
+    def _misfit_with(self, columns: np.ndarray) -> tuple[float, int]:
+        found = solve(triangle(self._triangle[:, np.append(columns, True)]))
+        return found.rss / self.scale, len(found.unscaled_cov)
+
     def _cov_root(self) -> np.ndarray:
         if self.errors:
             return super()._cov_root()

@@ -11,13 +11,16 @@ from scipy import linalg
 from statsmodels.regression.mixed_linear_model import MixedLM
 
 from regbook.formula import Design, Rows
+from regbook.formula.expressions import Expression
 from regbook.formula.groups_and_instruments import RandomTerm, random_terms, with_groups
+from regbook.formula.values import joint_codes
 from regbook.models.base.basis import Basis
 from regbook.models.base.coefficients import CoefficientFit
 from regbook.models.base.fit import copied_property
 from regbook.models.base.least_squares import require_room
 from regbook.models.base.library import guarded, library_model, require_agreement
-from regbook.models.regression.group_least_squares import Block, Profile, joint_codes
+from regbook.models.base.likelihood_fit import LikelihoodFit
+from regbook.models.regression.group_least_squares import Block, Profile
 from regbook.models.regression.variance_components import (
     Layout,
     best_point,
@@ -48,10 +51,11 @@ def mixed(formula: str, data: pd.DataFrame, *, reml: bool = True) -> "MixedFit":
     return MixedFit(with_groups(formula, data), reml)
 
 
-class MixedFit(CoefficientFit):
+class MixedFit(CoefficientFit, LikelihoodFit):
     """A fitted mixed model. `params` are the fixed effects, and `scale` is the variance of ε.
 
-    `group` names the first random term's groups, and `group_variance` is its first variance.
+    `group` names the first random term's groups, and `group_variance` is its first variance. By
+    REML, `aic` and `bic` compare only models with the same fixed effects.
     """
 
     def __init__(self, design: Design, reml: bool) -> None:
@@ -111,11 +115,6 @@ class MixedFit(CoefficientFit):
             return pd.concat(parts, names=["groups", "group"])
         return table.iloc[:, 0].rename(None) if len(self.variances) == 2 else parts[self.group]
 
-    @property
-    def aic(self) -> float:
-        """R's `AIC()`. By REML, it compares only models with the same fixed effects."""
-        return 2 * self._parameters - 2 * self.llf
-
     @copied_property
     def fittedvalues(self) -> pd.Series:
         """The prediction for each fitted row, with its groups' effects."""
@@ -158,8 +157,19 @@ class MixedFit(CoefficientFit):
         return guarded(self, results)
 
     @property
-    def _parameters(self) -> int:
+    def _size(self) -> int:
         return int(self.kept.sum()) + len(self.variances) + len(self.correlations)
+
+    @property
+    def _misfit(self) -> float:
+        return -2 * (MixedFit(self.design, reml=False) if self.reml else self).llf
+
+    @property
+    def _variables(self) -> list[Expression]:
+        return [*super()._variables, *self._groups.formula.predictors]
+
+    def _mean_and_band(self, new: Any, alpha: float) -> pd.DataFrame:
+        return self.predict(new, by_group=False, interval="confidence", alpha=alpha)
 
     def _refit(self, design: Design) -> "MixedFit":
         return MixedFit(design, self.reml)

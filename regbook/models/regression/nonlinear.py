@@ -65,9 +65,6 @@ class NonlinearFit(NormalErrorsFit, LinearisedFit):
         """SciPy's result from `least_squares`."""
         return self._found
 
-    def _breaks_redundancy(self, rows: Rows) -> np.ndarray:
-        return np.zeros(len(rows), bool)
-
     def _refit(self, design: Design) -> "NonlinearFit":
         return NonlinearFit(self.curve, design)
 

@@ -7,7 +7,8 @@ import numpy as np
 from scipy import optimize
 from statsmodels.regression.mixed_linear_model import MixedLM, MixedLMParams, VCSpec
 
-from regbook.models.regression.group_least_squares import Block, Point, Profile, joint_codes
+from regbook.formula.values import joint_codes
+from regbook.models.regression.group_least_squares import Block, Point, Profile
 from regbook.quiet import quietly
 from regbook.threads import one_blas_thread
 

@@ -58,9 +58,7 @@ class Submodels:
 
     def _score(self, design: Design) -> Score:
         fit = self.fit._trial(design)
-        size = int(fit.params.notna().to_numpy().sum())
-        misfit = fit.aic - 2 * size
-        return Score(size, fit.deviance, misfit, fit._comparable_deviance)
+        return Score(fit._size, fit.deviance, fit.aic - 2 * fit._size, fit._misfit)
 
     def _columns(self, terms: Terms) -> np.ndarray:
         """Mark a model's columns of the design matrix. The intercept's owner, -1, is always in."""

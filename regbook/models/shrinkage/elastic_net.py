@@ -105,16 +105,17 @@ def _logit(
         size = l1_ratio * abs(slopes).sum() + (1 - l1_ratio) * (slopes @ slopes) / 2
         return linear, np.mean(np.logaddexp(0, linear) - y * linear) + penalty * size
 
-    (linear, objective), working, moved = at(fit), None, np.inf
+    working: Any = None
+    (linear, objective), moved = at(fit), np.inf
     for _ in range(_MOST_ROUNDS):
         chance = special.expit(linear)
-        if working is None:
+        if is_fresh := working is None:
             working = PenalisedSquares(z, y, np.maximum(chance * (1 - chance), 1e-9))
         working.set_response(linear + (y - chance) / working.weights)
         trial = working.improve(fit, penalty, l1_ratio)
         reached = at(trial)
         before, moved = moved, np.average((reached[0] - linear) ** 2, weights=working.weights)
-        if moved < 1e-15:
+        if moved < (1e-10 if is_fresh else 1e-15):  # With fresh weights, far less remains.
             return trial
         if moved > min(before / 100, 0.01):  # Until then, the old weights serve.
             working = None

@@ -41,10 +41,6 @@ class PenalisedFit(Classifier):
     def _predict(self, rows: Rows) -> np.ndarray:
         return self._path._mean(rows.alike(rows.x.to_numpy() @ self.params.to_numpy()))
 
-    def _probabilities(self, rows: Rows) -> np.ndarray:
-        chance = self._predict(rows)
-        return np.column_stack([1 - chance, chance])
-
     def _refit(self, design: Design) -> "PenalisedFit":
         return self._path._on(design, self.penalty).at(self.penalty)
 
@@ -173,10 +169,8 @@ class PenaltyPath(Summarised):
             return self._loss(held.y.to_numpy()[:, None], held.x.to_numpy() @ fits.T).mean(axis=0)
 
         dealt = deal(self.design, folds, seed)
-        by_fold, sizes = (
-            each_fold(self.design, dealt, mean_losses),
-            [len(held) for _, held in dealt],
-        )
+        by_fold = each_fold(self.design, dealt, mean_losses)
+        sizes = [len(held) for _, held in dealt]
         errors = np.average(by_fold, axis=0, weights=sizes)
         se = np.sqrt(np.average((by_fold - errors) ** 2, axis=0, weights=sizes) / (len(dealt) - 1))
         return self._choice(method_name(folds), tried, errors, se)

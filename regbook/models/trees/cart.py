@@ -51,17 +51,9 @@ def tree(
     return fit_tree(rows, cp, min_split=min_split, min_leaf=min_leaf, max_depth=max_depth)
 
 
-def fit_tree(
-    rows: Design,
-    cp: float,
-    *,
-    min_split: int = 20,
-    min_leaf: int | None = None,
-    max_depth: int = 30,
-) -> "PrunedTree":
-    """Grow and prune the tree for a design."""
-    grown = _Cart(rows, cp, min_split, min_leaf, max_depth).grow()
-    limits = {"min_split": min_split, "min_leaf": min_leaf, "max_depth": max_depth}
+def fit_tree(rows: Design, cp: float, **limits: Any) -> "PrunedTree":
+    """Grow and prune the tree for a design. The `limits` are as in `tree`."""
+    grown = _Cart(rows, cp, **limits).grow()
     return PrunedTree(rows, grown, _critical_cp(grown, cp), cp, limits)
 
 
@@ -120,8 +112,8 @@ def survives(critical: np.ndarray | float, cp: np.ndarray | float) -> np.ndarray
 
 
 class _Cart(Grower):
-    def __init__(self, design: Design, cp: float, *limits: Any) -> None:
-        super().__init__(design, *limits)
+    def __init__(self, design: Design, cp: float, **limits: Any) -> None:
+        super().__init__(design, **limits)
         self.charge = _checked_cp(cp, 0) * self.leaf(np.arange(len(design))).risk
         self.ceilings = {0: math.inf}
         self.factors = np.flatnonzero(self.is_factor).tolist()

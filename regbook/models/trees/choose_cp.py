@@ -72,10 +72,9 @@ class ChoiceOfCp(Summarised):
     def summary(self) -> Summary:
         """List the trees, and name the best."""
         fit = self.fit
-        measure = "mean squared error" if fit.classes is None else "share misclassified"
         notes = [
             rows_note(fit.nobs, fit.dropped),
-            f"The cross-validated {measure} is least at cp = {self.best:.3g} "
+            f"The cross-validated {fit.design.error_name} is least at cp = {self.best:.3g} "
             f"(leaves: {fit.n_leaves:,}).",
         ]
         return Summary(f"Choice of cp: {fit.formula}", self.errors, notes)
@@ -85,8 +84,7 @@ class _Losses:
     """A tree's total loss on some rows, at any cp: the root's, less what each kept split saves."""
 
     def __init__(self, fit: PrunedTree, rows: Design) -> None:
-        y = (rows.y if fit.classes is None else rows.y.cat.codes).to_numpy()
-        loss = {}
+        y, loss = rows.numbers, {}
         for number, reached in visits(fit.structure, as_lines(rows)):
             value = fit.structure[number].value
             misses = y[reached] - value if fit.classes is None else y[reached] != value.argmax()

@@ -51,7 +51,7 @@ class Grower:
     standardise = False
 
     def __init__(
-        self, design: Design, min_split: int, min_leaf: int | None, max_depth: int
+        self, design: Design, min_split: int = 20, min_leaf: int | None = None, max_depth: int = 30
     ) -> None:
         require_whole("min_split", min_split, 2)
         min_leaf = round(min_split / 3) if min_leaf is None else min_leaf
@@ -63,7 +63,7 @@ class Grower:
         self.is_factor = (design.variables.dtypes == "category").to_numpy()
         self.numeric = self.x[~self.is_factor] if self.is_factor.any() else self.x
         self.classes = 0 if design.classes is None else len(design.classes)
-        self.y = (design.y.cat.codes if self.classes else design.y).to_numpy()
+        self.y = design.numbers
 
     def choose(self, node: Node, rows: np.ndarray, order: np.ndarray) -> Split | None:
         """Return the node's split, if any. `order` sorts its rows by each numeric predictor."""
@@ -82,11 +82,8 @@ class Grower:
             number, rows, order = waiting.pop()
             node = nodes[number] = self.leaf(rows)
             may_split = node.size >= self.min_split and number < 2**self.max_depth
-            if (
-                may_split
-                and self.may_pay(number, node)
-                and (split := self.choose(node, rows, order))
-            ):
+            may_split = may_split and self.may_pay(number, node)
+            if may_split and (split := self.choose(node, rows, order)):
                 nodes[number] = Node(node.size, node.value, node.risk, split)
                 first = split.goes_first(self.x[split.column].take(rows))
                 orders = [order, order]

@@ -10,7 +10,7 @@ COLUMNS = ["age", "weight", "neck", "abdomen"]
 
 def test_the_density_agrees_with_r(r_answers):
     fat, radii = rb.load("bodyfat")[COLUMNS], np.array(r_answers("knn")["radii"])
-    np.testing.assert_allclose(np.exp(Density(fat, 25).log_density(10)), 10 / len(fat) / radii**4)
+    np.testing.assert_allclose(Density(fat, 25).radii(10), radii, rtol=2.5e-8)
     assert rb.typical_rows(fat, 5, k=10).equals(fat.index[radii.argsort()[:5]])
     assert rb.typical_rows(fat, -5, k=10).equals(fat.index[(-radii).argsort()[:5]])
 
@@ -32,7 +32,7 @@ def test_among_repeated_rows_the_commonest_is_the_most_typical():
     data = pd.DataFrame({"x": [1, 1, 1, 5, 5, 5, 5, 6, 20], "constant": 3})
     assert rb.typical_rows(data, 2, k=2).tolist() == [3, 4]
     assert rb.typical_rows(data, 3, k=2, distinct=True).tolist() == [3, 0, 7]
-    assert Density(data, 2).log_density(2)[0] == np.inf
+    assert Density(data, 2).radii(2)[0] == 0
 
 
 def test_ties_go_to_the_smaller_value_in_any_units():

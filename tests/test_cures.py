@@ -162,12 +162,12 @@ def test_a_bad_seed_is_named(call, seed):
 
 
 def test_a_read_only_folder_is_given_another(tmp_path, monkeypatch):
-    def write(path, content, write=workspace._write_whole):
+    def write(path, content, write=workspace.write_whole):
         if path.is_relative_to(tmp_path / "locked"):
             raise PermissionError(errno.EACCES, "Permission denied")
         write(path, content)
 
-    monkeypatch.setattr(workspace, "_write_whole", write)
+    monkeypatch.setattr(workspace, "write_whole", write)
     monkeypatch.setattr(Path, "home", lambda: tmp_path)
     folder = cure(r'regbook lab "(.*)"', workspace.refresh, tmp_path / "locked", NOTEBOOKS)
     assert "Copied" in workspace.refresh(Path(folder), NOTEBOOKS)[0]

@@ -3,9 +3,10 @@
 import errno
 import hashlib
 import json
-import os
 from itertools import count
 from pathlib import Path
+
+from regbook.files import write_whole
 
 RECORD = ".regbook.json"  # for each file, the digest of the shipped version last handed over
 
@@ -33,7 +34,7 @@ def copy_afresh(original: Path, folder: Path) -> Path:
     copy, content = folder / original.name, original.read_bytes()
     if copy.exists() and copy.read_bytes() != content:
         copy = _place_beside(copy, content)
-    _write_whole(copy, content)
+    write_whole(copy, content)
     return copy
 
 
@@ -53,7 +54,7 @@ def _refresh(folder: Path, shipped: Path, solutions: bool) -> list[str]:
         content = (shipped / name).read_bytes()
         news += _hand_over(folder / name, content, record.get(name))
         record[name] = _digest(content)
-    _write_whole(folder / RECORD, json.dumps(record, indent=1).encode())
+    write_whole(folder / RECORD, json.dumps(record, indent=1).encode())
     return news
 
 
@@ -69,15 +70,15 @@ def _shipped_names(shipped: Path, solutions: bool) -> list[str]:
 
 def _hand_over(copy: Path, content: bytes, last_digest: str | None) -> list[str]:
     if not copy.exists():
-        _write_whole(copy, content)
+        write_whole(copy, content)
         return []
     if last_digest == _digest(content) or (theirs := copy.read_bytes()) == content:
         return []
     if _digest(theirs) == last_digest:
-        _write_whole(copy, content)
+        write_whole(copy, content)
         return [f"Updated {copy.name}, which you had not changed."]
     beside = _place_beside(copy, content)
-    _write_whole(beside, content)
+    write_whole(beside, content)
     return [f"Kept your {copy.name}. The new version is beside it, as {beside.name}."]
 
 
@@ -97,17 +98,3 @@ def _read_record(folder: Path) -> dict[str, str]:
 
 def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
-
-
-def _write_whole(path: Path, content: bytes) -> None:
-    """Leave either the old file or the new one, whenever the process is stopped."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".regbook-{os.getpid()}.partial")
-    try:
-        with partial.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)

@@ -1,7 +1,6 @@
 """The user's cache: source files in `sources/`, parsed tables in `tables/NAME.parquet`."""
 
 from pathlib import Path
-from uuid import uuid4
 
 import pandas as pd
 import pyarrow as pa
@@ -9,6 +8,7 @@ import pyarrow.parquet as pq
 
 from regbook.datastore.catalogue import Dataset
 from regbook.datastore.integrity import fingerprint
+from regbook.files import write_whole
 from regbook.paths import cache_folder
 
 
@@ -34,19 +34,8 @@ def read(dataset: Dataset) -> pd.DataFrame | None:
 
 def store(dataset: Dataset, table: pd.DataFrame, file: str, content: bytes) -> None:
     """Keep a verified table and the source file that it came from."""
-    _write_whole(sources_folder() / file, content)
-    _write_whole(_table_path(dataset), table.to_parquet(index=False))
-
-
-def _write_whole(path: Path, content: bytes) -> None:
-    """Write under a private name, then rename, so that no reader ever sees part of a file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{uuid4().hex}.part")
-    try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    write_whole(sources_folder() / file, content)
+    write_whole(_table_path(dataset), table.to_parquet(index=False))
 
 
 def advice(error: OSError) -> str:

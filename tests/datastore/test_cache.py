@@ -1,4 +1,5 @@
 import errno
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -89,14 +90,10 @@ def test_a_damaged_cache_with_no_source_to_be_had_is_an_error(site, stored):
 
 @pytest.mark.parametrize("code", [errno.ENOSPC, errno.EROFS, errno.EACCES])
 def test_a_full_or_read_only_cache_still_gives_the_data(site, toy, code, monkeypatch, files_left):
-    write = Path.write_bytes
-
-    def fail(path, content):
-        if code == errno.ENOSPC:
-            write(path, content[:5])
+    def fail(_):
         raise OSError(code, "the system's reason")
 
-    monkeypatch.setattr(Path, "write_bytes", fail)
+    monkeypatch.setattr(os, "fsync", fail)  # By then the private file has content.
     with pytest.warns(UserWarning, match="the system's reason.*REGBOOK_CACHE") as caught:
         assert_frame_equal(rb.load("toy"), site.table)
     assert caught[0].filename == __file__

@@ -1,16 +1,17 @@
 """The exact nearest-neighbour search behind `knn`, `choose_k` and `typical_rows`.
 
-Each distinct query is answered once: its near points come from `shortlists` or from a k-d tree, and
+Each distinct query is answered once: its near points come from `shortlists` or from `finders`, and
 `ties` says how many of them count. Work goes in blocks, which bounds the memory used.
 """
 
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 
 import numpy as np
-from scipy.spatial import KDTree
 
+from regbook.models.neighbours.finders import ByProducts, ByTree, by_distance
 from regbook.models.neighbours.neighbourhoods import Neighbourhoods
 from regbook.models.neighbours.shortlists import PATCH, Patches
 from regbook.models.neighbours.ties import DistinctPoints, beyond_doubt
@@ -19,8 +20,9 @@ from regbook.threads import one_blas_thread
 
 BLOCK = 2**18  # neighbours that one thread holds at a time
 SPARE = 3  # extra points on a shortlist, to see where a tie for the last place ends
+FEW_NEIGHBOURS, FEW_PREDICTORS = 14, 7  # Up to both, the tree is quicker than patches.
+MANY_PREDICTORS = 15  # Past this, a patch's candidates are nearly all the points.
 PROBE = 32  # one query in this many is put to the tree, to learn how far neighbours extend
-MARGIN = 1.15  # how much farther than that to look
 MOST = 5 * 10**9  # neighbours in one search, which is many minutes' work
 
 # A result for each query, or for each of the rows of the data that the queries stand for.
@@ -40,8 +42,14 @@ class Search:
     def __init__(self, points: np.ndarray) -> None:
         self.points = points
         self.distinct = DistinctPoints(points)
-        self.tree = KDTree(self.distinct.points, 32, compact_nodes=False, balanced_tree=False)
-        self.patches = Patches(self.distinct.points)
+        self._is_wide = points.shape[1] > MANY_PREDICTORS
+        self._finder = (ByProducts if self._is_wide else ByTree)(self.distinct.points)
+        self._threads = 1 if self._is_wide else os.cpu_count()  # scikit-learn has its own.
+
+    @cached_property
+    def patches(self) -> Patches:
+        """The points, as shortlists are made from them."""
+        return Patches(self.distinct.points)
 
     def at_points(
         self,
@@ -67,7 +75,7 @@ class Search:
                     parts.append((asked.rows_at(some), summary(near).repeat(asked.copies[some], 0)))
             return parts
 
-        return _assemble(_in_blocks(work, len(asked), k), len(queries))
+        return _assemble(_in_blocks(work, len(asked), k, self._threads), len(queries))
 
     def at_rows(
         self, k: int, summary: Summary, *, in_order: bool = True, width: int = 1
@@ -89,10 +97,8 @@ class Search:
             parts = []
             for places, points, farther in self._near(distinct.points[block], k + 1, in_order):
                 own = block[places]
-                rows, lines = (
-                    distinct.rows_at(own),
-                    np.arange(len(own)).repeat(distinct.copies[own]),
-                )
+                rows = distinct.rows_at(own)
+                lines = np.arange(len(own)).repeat(distinct.copies[own])
                 for piece in _slices(len(rows), width):
                     first, last = lines[piece][[0, -1]]
                     span = slice(first, last + 1)
@@ -104,19 +110,18 @@ class Search:
                     parts.append((rows[piece], summary(near)))
             return parts
 
-        return _in_blocks(work, len(distinct), k)
+        return _in_blocks(work, len(distinct), k, self._threads)
 
     def _near(self, queries: np.ndarray, k: int, in_order: bool) -> Iterator[Found]:
-        """Find k rows by rough distances if they tell, else by exact ones, else by the tree.
-
-        Patches pay only for many queries and neighbours.
-        """
+        """Find k rows by rough distances if they tell, else by exact ones, else by a library."""
         length, waiting = min(k + SPARE, len(self.distinct)), np.ones(len(queries), bool)
-        if len(queries) >= PATCH and length >= 2 * SPARE:
+        are_many = k > FEW_NEIGHBOURS or queries.shape[1] > FEW_PREDICTORS
+        if len(queries) >= PATCH and are_many and not self._is_wide:
             for found in self._by_patches(queries, k, length, in_order):
                 waiting[found[0]] = False
                 yield found
-        yield from self._by_tree(queries, np.flatnonzero(waiting), k, k + 2)
+        spare = SPARE if self.distinct.has_copies else 1  # Where rows repeat, distances tie.
+        yield from self._by_library(queries, np.flatnonzero(waiting), k, k + spare)
 
     def _by_patches(
         self, queries: np.ndarray, k: int, length: int, in_order: bool
@@ -140,34 +145,40 @@ class Search:
             rest = places[piece]
             some, points = queries[rest], lists.points[rest]
             distances = distances_to(self.patches.coordinates, some, points)
-            order = distances.argsort(axis=1, kind="stable")
-            order += length * np.arange(len(rest))[:, None]
-            points, distances = points.take(order), distances.take(order)
+            distances, points = by_distance(distances, points)
             yield _sure(
                 rest, points, *self.distinct.settle(k, some, points, distances, lists.horizon[rest])
             )
 
     def _probe(self, probes: np.ndarray, k: int, length: int) -> tuple[np.ndarray, int]:
         """From a few queries of each patch, guess its reach, and how long lists need to be."""
-        distances, points = self.tree.query(probes, length)
+        found = self._finder.nearest(probes.reshape(-1, probes.shape[2]), length)[:2]
+        distances, points = (part.reshape(len(probes), -1, length) for part in found)
         needed = (self.distinct.copies.take(points).cumsum(axis=2) < k).sum(axis=2) + 1
         needed = np.minimum(needed + SPARE, length)
         reach = np.take_along_axis(distances, needed[:, :, None] - 1, axis=2).max(axis=(1, 2))
-        return np.maximum(MARGIN * reach, 1e-100), int(needed.max())
+        return np.maximum(reach, 1e-100), int(needed.max())
 
-    def _by_tree(
+    def _by_library(
         self, queries: np.ndarray, places: np.ndarray, k: int, length: int
     ) -> Iterator[Found]:
         """Ask for ever longer lists, until the last tie is seen to end."""
         length = min(length, len(self.distinct))
         for block in _blocks(len(places), length):
             some = places[block]
-            distances, points = self.tree.query(queries[some], range(1, length + 1))
-            complete = length == len(self.distinct)
-            horizon = np.full(len(block), np.inf) if complete else distances[:, -1]
-            farther, used = self.distinct.settle(k, queries[some], points, distances, horizon)
-            yield _sure(some, points, farther, used)
-            yield from self._by_tree(queries, some[used == 0], k, 2 * length)
+            distances, points, horizon = self._finder.nearest(queries[some], length)
+            if length == len(self.distinct):
+                horizon = np.full(len(some), np.inf)
+            if length > k:
+                plain = self.distinct.are_plain(k, queries[some], points, distances, horizon)
+                yield some[plain], points[plain, :k], None
+                some, points, distances, horizon = (
+                    part[~plain] for part in (some, points, distances, horizon)
+                )
+            if len(some):
+                farther, used = self.distinct.settle(k, queries[some], points, distances, horizon)
+                yield _sure(some, points, farther, used)
+                yield from self._by_library(queries, some[used == 0], k, 2 * length)
 
 
 def _sure(places: np.ndarray, points: np.ndarray, farther: np.ndarray, used: np.ndarray) -> Found:
@@ -205,14 +216,14 @@ def _blocks(count: int, k: int) -> list[np.ndarray]:
 
 
 def _in_blocks(
-    work: Callable[[np.ndarray], Parts], count: int, k: int
+    work: Callable[[np.ndarray], Parts], count: int, k: int, threads: int | None
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Share out blocks of queries among the cores, and yield their results in order."""
     blocks = _blocks(count, k)
     if len(blocks) == 1:
         yield from work(blocks[0])
         return
-    with one_blas_thread(), ThreadPoolExecutor(os.cpu_count()) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(threads) as pool:
         try:
             for parts in progress(pool.map(work, blocks), label="Neighbours", total=len(blocks)):
                 yield from parts

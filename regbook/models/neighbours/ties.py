@@ -6,6 +6,7 @@ depend on units, column order, threads or how they were found.
 """
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,11 @@ class DistinctPoints:
         # Sorting by an irrational mix of the columns brings copies together. A copy that is
         # missed costs a little time and no accuracy, as it ties with its original.
         mix = np.einsum("ij,j->i", points, np.sin(np.arange(1, points.shape[1] + 1)))
+        self.has_copies = not np.diff(np.sort(mix)).all()
+        if not self.has_copies:
+            self.rows, self.starts = spatial_order(points), np.arange(len(points))
+            self.points, self.copies = points.take(self.rows, axis=0), np.ones_like(self.rows)
+            return
         rows = mix.argsort()
         points = points.take(rows, axis=0)
         starts = np.flatnonzero(np.r_[True, (points[1:] != points[:-1]).any(axis=1)])
@@ -31,7 +37,6 @@ class DistinctPoints:
         points = points.take(starts, axis=0)
         order = spatial_order(points)
         self.points, self.copies = points.take(order, axis=0), copies.take(order)
-        self.has_copies = len(starts) < len(rows)
         self.starts = self.copies.cumsum() - self.copies
         self.rows = rows.take(starts.take(order).repeat(self.copies) + counted_off(self.copies))
 
@@ -47,8 +52,21 @@ class DistinctPoints:
 
     def rows_at(self, points: np.ndarray) -> np.ndarray:
         """The rows at each of the numbered points, end to end."""
+        if not self.has_copies:
+            return self.rows.take(points)
         copies = self.copies.take(points)
         return self.rows.take(self.starts.take(points).repeat(copies) + counted_off(copies))
+
+    def are_plain(
+        self, k: int, queries: np.ndarray, points: np.ndarray, distances: np.ndarray, horizon: Any
+    ) -> np.ndarray:
+        """Mark the queries whose first k points have no copies, and tie with no other."""
+        by_place = np.ascontiguousarray(distances[:, : k + 1].T)  # Long lines are quicker.
+        limits = _tie_limits(by_place[:-1], np.sqrt(np.einsum("ij,ij->i", queries, queries)))
+        plain = (by_place[1:] > limits).all(axis=0) & (limits[-1] < horizon)
+        if self.has_copies:
+            plain &= self.copies.take(points[:, :k].T).max(axis=0) == 1
+        return plain
 
     def settle(
         self,

@@ -32,6 +32,16 @@ def plain(points, query, k, row=None, itself=False):
     return weights
 
 
+@pytest.fixture(autouse=True, scope="module", params=["as chosen", "patches", "products"])
+def route(request):
+    """Every way of finding neighbours must give the same ones."""
+    with pytest.MonkeyPatch.context() as patch:
+        if request.param != "as chosen":
+            limit = {"patches": "FEW_NEIGHBOURS", "products": "MANY_PREDICTORS"}[request.param]
+            patch.setattr(neighbours, limit, 0)
+        yield
+
+
 def totals(search, y, k, itself=False):
     return partial(Neighbourhoods.total, values=Values(search.distinct, y), k=k, itself=itself)
 
@@ -114,6 +124,8 @@ SHAPES = {
     "letter-like": lambda rng: rng.binomial(15, 0.5, size=(5000, 16)),
     "flight-like": lambda rng: rng.geometric([0.05, 0.3, 0.2], size=(20000, 3)),
     "far clusters": lambda rng: rng.normal(size=(6000, 2)) + 1e5 * rng.integers(3, size=(6000, 1)),
+    "wide": lambda rng: rng.poisson(0.2, size=(2000, 40)),
+    "tight and far": lambda rng: rng.normal(size=(900, 20)) + 1e6 * rng.integers(9, size=(900, 1)),
     "one predictor": lambda rng: rng.integers(20000, size=(9000, 1)),
 }
 

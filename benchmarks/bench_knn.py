@@ -40,6 +40,17 @@ def knn_ten_neighbours():
     return _regression(_jittered(_flights()), k=10)
 
 
+def knn_two_neighbours():
+    """Jittered flights with so few that the search itself is the lesser cost."""
+    return _regression(_jittered(_flights()), k=2)
+
+
+def knn_many_predictors():
+    """The 4,601 emails, by their 57 measurements."""
+    emails = rb.load("spam")
+    return _regression(emails.select_dtypes("number").assign(y=1.0 * (emails.type == "spam")), 20)
+
+
 def knn_letters():
     """The class voted for at each of the 20,000 letters, from 16 predictors."""
     letters = rb.load("letters").rename(columns={"lettr": "y"})

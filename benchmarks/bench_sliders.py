@@ -5,13 +5,6 @@ next of the same values of k, and returns the training error then shown, as an a
 """
 
 import inspect
-import json
-import os
-import re
-import shutil
-import subprocess
-import sys
-import time
 from contextlib import contextmanager
 from io import BytesIO
 from itertools import cycle
@@ -19,9 +12,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import matplotlib.pyplot as plt
-import nbformat
 import numpy as np
-from nbformat import v4
+from in_lab import chromium, run_all, serving, write_notebook
 from playwright.sync_api import sync_playwright
 
 import regbook as rb
@@ -41,13 +33,6 @@ def show(k):
     print(f"training error {{_refit_and_draw(men, choice, k)[1]:.4g}}")
     plt.show()
 """
-QUIET_LAB = {
-    "LabApp": {
-        "check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
-        "news_url": None,
-        "expose_app_in_browser": True,
-    }
-}
 # The key is pressed inside the page, so that a move includes only one round trip to the driver.
 PRESS = """(root, key) => {
     const source = root.querySelector("img").src;
@@ -91,15 +76,7 @@ def slider_move_in_kernel():
 def key_press_to_picture():
     """From an arrow key to a decoded picture, in JupyterLab in Chromium. Yields the pair."""
     with TemporaryDirectory() as folder, _lab(Path(folder)) as address, sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1280, "height": 2400})
-        page.set_default_timeout(120_000)
-        page.goto(address)
-        page.wait_for_function(
-            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status"
-            " == 'idle'"
-        )
-        page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+        page = run_all(chromium(driver), address)
         ours, peer = (_presser(page, name) for name in (".regbook-explorer", ".widget-interact"))
         yield ours, {"interact": peer}
 
@@ -131,30 +108,6 @@ def _lab(folder):
     """Serve a notebook that has both sliders, and give its address."""
     start = "import matplotlib.pyplot as plt, numpy as np, regbook as rb; men = rb.load('bodyfat')"
     draw = inspect.getsource(_refit_and_draw)
-    cells = [v4.new_code_cell(source) for source in (start, draw, OURS, PEER)]
-    kernel = {"name": "python3", "display_name": "Python 3"}
-    notebook = v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
-    nbformat.write(notebook, folder / "sliders.ipynb")
-    (folder / "jupyter_server_config.json").write_text(json.dumps(QUIET_LAB), encoding="utf-8")
-    places = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR")
-    environment = os.environ | dict.fromkeys(places, str(folder))
-    environment.pop("MPLBACKEND", None)
-    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"]
-    command += ["--LabApp.default_url=/lab/tree/sliders.ipynb"]
-    with (
-        (folder / "log").open("wb") as log,
-        subprocess.Popen(command, cwd=folder, env=environment, stderr=log) as server,
-    ):
-        try:
-            yield _address(folder / "log")
-        finally:
-            server.terminate()
-
-
-def _address(log):
-    for _ in range(120):
-        found = re.search(r"http://127\.0\.0\.1:\S+", log.read_text(encoding="utf-8"))
-        time.sleep(1)  # JupyterLab listens just after it prints.
-        if found:
-            return found[0]
-    raise RuntimeError(f"JupyterLab did not start:\n{log.read_text(encoding='utf-8')}")
+    write_notebook(folder / "sliders.ipynb", start, draw, OURS, PEER)
+    with serving(folder, ["jupyterlab", "--LabApp.default_url=/lab/tree/sliders.ipynb"]) as address:
+        yield address

@@ -5,10 +5,12 @@ import json
 import sys
 import time
 from contextlib import contextmanager, nullcontext, redirect_stdout
+from functools import partial
 from importlib import import_module
 
 import matplotlib.pyplot as plt
 import numpy as np
+from awkward import AWKWARD_CALLS, SHAPES
 from calls import CALLS, REFUSALS, prepared
 from meters import race, watched
 from tables import book, resampled
@@ -60,6 +62,19 @@ def survey(name):
     return costs
 
 
+def awkward(name):
+    """The seconds of a call on each awkward table, then on ten times its rows; None if refused."""
+    costs = []
+    for make in SHAPES.values():
+        for times in SIZES[:2]:
+            call = partial(AWKWARD_CALLS[name], make(times))
+            try:
+                costs.append(watched(lambda call=call: _shown(call()), cap=CAP)[1])
+            except ValueError:
+                costs.append(None)
+    return costs
+
+
 def _shown(result):
     """Do what a notebook does with a result, and any work that it has put off."""
     repr(result), getattr(result, "fittedvalues", None)
@@ -69,10 +84,12 @@ def _shown(result):
 
 
 def moves(name):
-    """The 95th percentile of the seconds that a move takes, on the book's data and on many rows."""
+    """The seconds to the first picture; and for 95% of moves, on the book's and on many rows."""
     data = CALLS[name].data
     tables = [book(data), resampled(data, MANY_ROWS)] if data else [None]
-    return [np.percentile(list(_sweep(prepared(name, rows)())), 95) for rows in tables]
+    make = prepared(name, tables[0])
+    first = np.median([watched(lambda: make()._repr_mimebundle_())[1] for _ in range(3)])
+    return [first] + [np.percentile(list(_sweep(prepared(name, rows)())), 95) for rows in tables]
 
 
 def _sweep(explorer):
@@ -122,7 +139,7 @@ def _import_everything():
 
 if __name__ == "__main__":
     plt.switch_backend("agg")
-    job = {each.__name__: each for each in (compare, survey, moves, refusal)}[sys.argv[1]]
+    job = {each.__name__: each for each in (compare, survey, awkward, moves, refusal)}[sys.argv[1]]
     _import_everything()
     for name in sys.argv[2:]:
         with redirect_stdout(sys.stderr):

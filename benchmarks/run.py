@@ -1,7 +1,7 @@
 """Time regbook beside its peers and on larger data, and print the results as Markdown.
 
-A NAME is a section (compare, moves, survey, refusal), or one row, such as knn_letters or
-explore.ridge. The exit status is 1 if answers disagree or a job fails; a missed target is only
+A NAME is a section (compare, moves, survey, awkward, refusal), or one row, such as knn_letters
+or explore.ridge. The exit status is 1 if answers disagree or a job fails; a missed target is only
 reported. Install the peers with `pip install -e ".[bench]"`.
 """
 
@@ -14,8 +14,9 @@ from importlib.metadata import version
 from pathlib import Path
 
 import psutil
+from awkward import AWKWARD_CALLS, SHAPES
 from calls import CALLS, REFUSALS
-from targets import AT_ONCE, COMPARISONS, GROWTH, MANY_ROWS, MOVE, SIZES
+from targets import AT_ONCE, COMPARISONS, FIRST_PICTURE, GROWTH, MANY_ROWS, MOVE, SIZES
 
 JOBS = Path(__file__).with_name("jobs.py")
 LIBRARIES = ("numpy", "scipy", "pandas", "statsmodels", "scikit-learn", "pykdtree", "glum")
@@ -38,8 +39,16 @@ def comparison_row(name, costs):
 
 
 def moves_row(name, seconds):
-    """An explorer's slow moves."""
-    return [f"`{name}`", *[*map(_time, seconds), ""][:2], _verdict(max(seconds) <= MOVE)]
+    """An explorer's first picture, and its slow moves."""
+    first, *moves = seconds
+    start = [f"`{name}`", _time(first), _verdict(first <= FIRST_PICTURE)]
+    return [*start, *[*map(_time, moves), ""][:2], _verdict(max(moves) <= MOVE)]
+
+
+def awkward_row(name, seconds):
+    """A call's times on each shape of table."""
+    times = ["refused" if cost is None else _time(cost) for cost in seconds]
+    return [f"`{name}`", *map(" / ".join, zip(times[::2], times[1::2], strict=True))]
 
 
 def survey_row(name, costs):
@@ -66,13 +75,21 @@ SECTIONS = {
     "moves": (
         [name for name in CALLS if name.startswith("explore.")],
         moves_row,
-        ["95% of moves", "book's data", f"{MANY_ROWS:,} rows", f"within {MOVE * 1000:g} ms"],
+        [
+            "explorer",
+            "first picture",
+            f"within {FIRST_PICTURE} s",
+            "95% of moves",
+            f"the same, {MANY_ROWS:,} rows",
+            f"within {MOVE * 1000:g} ms",
+        ],
     ),
     "survey": (
         CALLS,
         survey_row,
         ["call", "rows", *(f"{n}x" for n in SIZES), f"memory at {SIZES[-1]}x", "linear growth"],
     ),
+    "awkward": (AWKWARD_CALLS, awkward_row, ["1x / 10x the rows", *SHAPES]),
     "refusal": (
         REFUSALS,
         refusal_row,

@@ -3,6 +3,8 @@
 from functools import cache
 
 import numpy as np
+import pandas as pd
+from sklearn.preprocessing import PolynomialFeatures
 
 import regbook as rb
 
@@ -28,3 +30,12 @@ def resampled(name, rows):
         if data[column].nunique() > 12:
             larger[column] = larger[column] * random.uniform(0.98, 1.02, rows)
     return larger
+
+
+def interactions():
+    """Log wages, as `y`, beside the schooling data's columns and their products that vary."""
+    men = book("schooling")
+    x = pd.get_dummies(men.drop(columns=["id", "wage", "lwage"], errors="ignore"), drop_first=True)
+    products = PolynomialFeatures(interaction_only=True).fit_transform(x.to_numpy(float))
+    table = pd.DataFrame(products[:, products.std(axis=0) > 0]).add_prefix("x")
+    return table.assign(y=men.lwage.to_numpy())

@@ -8,6 +8,7 @@ arrays. A third item, if there is one, marks the places where the answers must a
 from dataclasses import dataclass
 
 MOVE = 0.030  # seconds for 95% of an explorer's moves
+FIRST_PICTURE = 0.5  # seconds, on the book's data
 MANY_ROWS = 100_000
 SIZES = (1, 10, 100)  # multiples of the book's rows
 GROWTH = 25  # Ten times the rows may cost this many times as much; n by n would cost 100.
@@ -54,6 +55,8 @@ COMPARISONS = (
         knn_five_predictors=("`knn`, distinct, 5 predictors", 2),
         knn_twenty_neighbours=("`knn`, distinct, 3 predictors, k = 20", 2),
         knn_ten_neighbours=("`knn`, distinct, 3 predictors, k = 10", 2),
+        knn_two_neighbours=("`knn`, distinct, 3 predictors, k = 2", 1),
+        knn_many_predictors=("`knn`, 4,601 emails, 57 predictors, k = 20", 1),
         knn_letters=("`knn`, 20,000 letters, 16 predictors", 1),
         choose_k=("`choose_k`, k up to 50, 20,000 rows", 30),
         local_linear=("Local-linear k-NN, 100,000 rows, with the search", 10),
@@ -64,6 +67,15 @@ COMPARISONS = (
         ridge_currency=("`ridge_trace`, 100 values, 761 rows by 4",),
         ridge_tall=("`ridge_trace`, 100,000 by 20", 2),
         ridge_wide=("`ridge_trace`, 500 by 1,500", 2),
+    )
+    | _in(
+        "elastic_net",
+        lasso_cross_validation=(
+            "`elastic_net`, cross-validated, 245 correlated columns",
+            0.5,
+            5e-3,
+        ),
+        elastic_net_cross_validation=("The same, at `l1_ratio=0.5`", 0.5, 5e-3),
     )
     | _in(
         "stepwise",
@@ -89,6 +101,7 @@ COMPARISONS = (
         pca=("`pca`, 100,000 rows", THIN),
         lasso_path=("`lasso_path`, 100,000 rows", THIN),
     )
+    | _in("lab", lab_start=("From `regbook lab` to a slider that moves",))
     | _in("importing", import_regbook=("`import regbook`, in a new Python", 1))
     | {
         "big_lm_1m_resampled": _big("`big_lm`, 1 million resampled flights", 20, 1e9, large=False),

@@ -6,6 +6,7 @@ import sys
 import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from jupyterlab.labapp import LabApp
 
@@ -14,6 +15,8 @@ from regbook.book.workspace import refresh
 from regbook.paths import NOTEBOOKS
 
 START_PAGE = "00-start-here.ipynb"
+# What the start page will import.
+_IMPORTS = "from regbook import check, load; from regbook.explore import knn, ridge, threshold"
 
 
 def lab(folder: Path, solutions: bool, jupyter_arguments: Sequence[str]) -> int:
@@ -31,7 +34,22 @@ def lab(folder: Path, solutions: bool, jupyter_arguments: Sequence[str]) -> int:
     no_bars = os.environ | {"TQDM_DISABLE": "1"}
     with subprocess.Popen(fetch, cwd=folder, env=no_bars, stdin=subprocess.DEVNULL) as fetching:
         try:
-            LabApp.launch_instance([*start, *jupyter_arguments])
+            if sys.platform != "win32":
+                os.setpriority(os.PRIO_PROCESS, fetching.pid, 19)  # The page comes first.
+            server = LabApp.initialize_server([*start, *jupyter_arguments])
+            server.io_loop.add_callback(_warm_up, server)
+            server.start()
         finally:
             fetching.terminate()
     return 0
+
+
+async def _warm_up(server: Any) -> None:
+    """Start the first page's kernel, and have it import while the browser is still loading."""
+    session = await server.session_manager.create_session(START_PAGE, START_PAGE, "notebook")
+    client = server.kernel_manager.get_kernel(session["kernel"]["id"]).client()
+    client.start_channels()
+    try:
+        await client.execute(f"exec({_IMPORTS!r}, {{}})", silent=True, reply=True)
+    finally:
+        client.stop_channels()

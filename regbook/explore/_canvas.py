@@ -71,9 +71,13 @@ class Canvas:
 
     def _lay_out(self) -> None:
         figure = self.figure
-        self._backgrounds = {figure.dpi: self._draw_background()}
+        self._backgrounds = {}
+        with self.without_moving():
+            if engine := figure.get_layout_engine():
+                engine.execute(figure)
         figure.set_layout_engine("none")
         for ax in figure.axes:
+            ax.get_xlim(), ax.get_ylim()  # Autoscaling waits until it is asked for.
             ax.set_autoscale_on(False)
         for legend in figure.legends:  # Otherwise it follows the edge when a caption is added.
             legend.set_bbox_to_anchor((0, 0, 1, 1), figure.transFigure)

@@ -82,16 +82,17 @@ class Explorer:
         bar = widgets.HBox(
             list(controls.values()), layout={"flex_flow": "row wrap", "grid_gap": "0 2em"}
         )
-        self.widget = widgets.VBox([bar, notice, self._image, self._text])
-        self.widget.add_class("regbook-explorer")
+        self._box = widgets.VBox([bar, notice, self._image, self._text])
+        self._box.add_class("regbook-explorer")
         self._is_displayed, self._answers = False, count()
-        self._show()
+        self._png = b""  # A notebook first asks for a sharper one.
+        self._show_numbers()
 
         # ipywidgets keeps every open widget alive, so the widgets must not keep the explorer alive.
         on_move = weakref.WeakMethod(self._on_move)
         for control in controls.values():
             control.observe(lambda _: (method := on_move()) and method(), "value")
-        parts = [self.widget, notice, bar, self._image, self._text, *controls.values()]
+        parts = [self._box, notice, bar, self._image, self._text, *controls.values()]
         self._close_widgets = weakref.finalize(self, _close, parts)
         self._close_widgets.atexit = False
         _replace_earlier_run(self)
@@ -109,7 +110,14 @@ class Explorer:
     @property
     def png(self) -> bytes:
         """The picture now shown."""
+        self._png = self._png or self._canvas.png()
         return self._png
+
+    @property
+    def widget(self) -> widgets.VBox:
+        """The controls, the picture and the numbers, as one of ipywidgets' boxes."""
+        self._image.value = self._image.value or self.png
+        return self._box
 
     def set(self, **settings: Any) -> None:
         """Move controls, as in `set(k=30)`, and redraw once."""
@@ -198,10 +206,13 @@ class Explorer:
 
     def _show(self) -> None:
         self._image.value = self._png = self._canvas.png()
-        self._image.width = str(round(self._canvas.figure.bbox.width))
-        self._answer(_readout.as_html(self._numbers, self._note))
+        self._show_numbers()
         if self._is_displayed:
             self._rest.then(self._settle)
+
+    def _show_numbers(self) -> None:
+        self._image.width = str(round(self._canvas.figure.bbox.width))
+        self._answer(_readout.as_html(self._numbers, self._note))
 
     def _answer(self, html: str) -> None:
         """Number each answer, so that page/live.js sees even one that repeats the last."""
@@ -212,7 +223,7 @@ class Explorer:
         self._image.value = sharp = self._canvas.png(scale=2)
         settings = {c.description: c.value for c in self.controls.values()}
         words = _readout.as_html(settings | dict(self._numbers), f"{self._note} {RUN_IT}".strip())
-        keep_last_picture(self.widget.model_id, sharp, int(self._image.width), words)
+        keep_last_picture(self._box.model_id, sharp, int(self._image.width), words)
 
     def _caption(self, numbers: Values, settings: dict[str, Any] | None = None) -> str:
         labelled = {self.controls[n].description: v for n, v in (settings or self.settings).items()}
@@ -229,7 +240,8 @@ class Explorer:
         shown = {n: value for n, value in self._numbers.items() if not _readout.is_answer(n)}
         captioned = self._canvas.with_caption(sharp, f"{self._caption(shown)}\n{RUN_IT}")
         captioned.save(still, "png", compress_level=2)
-        view = {"version_major": 2, "version_minor": 0, "model_id": self.widget.model_id}
+        view = {"version_major": 2, "version_minor": 0, "model_id": self._box.model_id}
+        self._rest.then(lambda: self.png)  # Then the first move finds its background drawn.
         data = {WIDGET_VIEW: view, "image/png": still.getvalue(), "text/plain": repr(self)}
         return data, {MARK: "explorer", "image/png": {"width": captioned.width // 2}}
 

@@ -1,6 +1,7 @@
 """The number of trees in a random forest."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -40,8 +41,8 @@ def forest(
     The forest is scikit-learn's, with `random_state=seed`. As in R's `randomForest`, each split
     tries √p predictors for classes and p/3 for numbers; factors enter as dummies. Out-of-bag error
     counts the rows that some tree has left out. For classes on two numeric columns the regions are
-    shown too, fainter where the vote is closer. Of more than `max_rows` rows a random sample is
-    used.
+    shown too, fainter where the vote is closer. Trees are grown as the slider reaches them. Of more
+    than `max_rows` rows a random sample is used.
     """
     require_whole("trees", trees, 1, require_whole("max_trees", max_trees, 2, 1000))
     require_whole("max_rows", max_rows, 10)
@@ -50,18 +51,27 @@ def forest(
     if len(rows) < 10 or rows.predictors.empty:
         raise ValueError(f"A forest needs a predictor and 10 rows; got {formula!r} on {len(rows)}.")
     plane = Plane(rows, cells=110) if rows.classes is not None and spans_plane(rows) else None
-    tally = _Tally(rows, plane)
-    for member, sample in progress(_grow(rows, max_trees, seed), label="Trees", total=max_trees):
-        tally.add(member, sample)
-    errors = pd.DataFrame(tally.errors, range(1, max_trees + 1), ["training", "out-of-bag"])
+    tally, members = _Tally(rows, plane), _grow(rows, max_trees, seed)
+
+    def errors_up_to(count: int) -> pd.DataFrame:
+        wanted = max(count - len(tally.errors), 0)
+        for member, sample in progress(islice(members, wanted), label="Trees", total=wanted):
+            tally.add(member, sample)
+        return pd.DataFrame(tally.errors[:count], range(1, count + 1), ["training", "out-of-bag"])
 
     figure, axes = panels(2 if plane else 1, height=3.8, squeeze=False)
-    curves = ErrorCurves(axes[0, -1], errors, "trees", rows.error_name)
+    first = errors_up_to(min(_BATCH, max_trees)).reindex(range(1, max_trees + 1))
+    curves = ErrorCurves(axes[0, -1], first, "trees", rows.error_name)
+    top = 1.1 * first.max(axis=None) or 1
+    axes[0, -1].set(xlim=(0.9, 1.1 * max_trees), ylim=(-0.04 * top, top))
+    for line in curves.lines:
+        line.set_animated(True)
     if plane:
         plane.draw_rows(axes[0, 0])
         image = plane.draw_regions(axes[0, 0], np.zeros(len(plane.grid), int), animated=True)
 
     def update(trees: int) -> Values:
+        curves.replace(errors_up_to(trees))
         if plane:
             image.set_data(tally.pictures[trees - 1])
         numbers = {name: v for name, v in curves.mark(trees).items() if name.endswith("error")}

@@ -1,5 +1,8 @@
 """Columns of pure noise, and whether the LASSO and a tree are taken in by them."""
 
+from collections.abc import Iterable
+from functools import cache
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -13,9 +16,8 @@ from regbook.formula.limits import require_memory
 from regbook.formula.row_order import by_label
 from regbook.models.base.fit import dropped_note
 from regbook.models.shrinkage.lasso import LassoPath
-from regbook.models.trees.cart import PrunedTree, fit_tree
+from regbook.models.trees.cart import fit_tree
 from regbook.plot._style import BLUE, RED, label_axes
-from regbook.progress import progress
 from regbook.text import literal
 
 __all__ = ["noise"]
@@ -44,20 +46,28 @@ def noise(
     require_memory(64 * len(rows) * require_whole("max_noise", most), "This noise", "Add less.")
     counts = [count for count in _COUNTS if count < most] + [most]
     padded = _with_noise(rows.take(by_label(rows.index)), most, require_whole("seed", seed, 0))
-    entries, trees = {}, {}
-    for count in progress(counts, label="noise columns"):
-        some = padded.with_terms(f"x{j}" for j in range(len(real) + count))
-        trees[count] = _splits_by_cp(fit_tree(some, _CPS[-1]))
-        for units, scale in _UNITS.items():
-            order = LassoPath(some, scale, 4 * _ENTRIES).entry_order[:_ENTRIES]
-            entries[count, units] = np.array([int(name[1:]) for name in order], int)
+
+    @cache
+    def with_noise(count: int) -> Design:
+        return padded.with_terms(f"x{j}" for j in range(len(real) + count))
+
+    @cache
+    def entries(count: int, units: str) -> np.ndarray:
+        path = LassoPath(with_noise(count), _UNITS[units], 4 * _ENTRIES)
+        return _numbers(path.entry_order[:_ENTRIES])
+
+    @cache
+    def tree_splits(count: int, cp: float) -> np.ndarray:
+        tree = fit_tree(with_noise(count), cp)
+        nodes = sorted(tree.critical_cp, key=tree.critical_cp.__getitem__, reverse=True)
+        return _numbers(tree.splits.predictor[nodes])
 
     figure, (left, right) = panels(2, sharey=True, width_ratios=(2, 3))
     lasso = _Picks(left, real, _ENTRIES, "order of entry", "The LASSO")
     tree = _Picks(right, real, _SPLITS, "splits, the most valuable first", "The tree")
 
     def update(noise: int, units: str, cp: float) -> Values:
-        entered, splits = entries[noise, units], trees[noise][cp]
+        entered, splits = entries(noise, units), tree_splits(noise, cp)
         lasso.show(entered)
         tree.show(splits[:_SPLITS])
         return {
@@ -84,14 +94,8 @@ def _with_noise(rows: Design, count: int, seed: int) -> Design:
     return design("y ~ " + " + ".join(table.columns), table.assign(y=rows.y.to_numpy()))
 
 
-def _splits_by_cp(tree: PrunedTree) -> dict[float, np.ndarray]:
-    """For each cp, the number of the predictor in each split that is left."""
-    columns = {}
-    for cp in _CPS:
-        critical = tree.prune(cp).critical_cp
-        nodes = sorted(critical, key=critical.__getitem__, reverse=True)
-        columns[cp] = np.array([int(name[1:]) for name in tree.splits.predictor[nodes]], int)
-    return columns
+def _numbers(names: Iterable[str]) -> np.ndarray:
+    return np.array([int(name[1:]) for name in names], int)
 
 
 class _Picks:

@@ -1,11 +1,15 @@
 """The cost and the kernel width of a support vector machine."""
 
-from itertools import combinations, product
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.patches import Rectangle
+from matplotlib.lines import Line2D
+from sklearn import config_context
+from sklearn.model_selection import cross_val_predict
 from sklearn.svm import SVC
 
 from regbook.arguments import require_choice, require_whole
@@ -15,10 +19,10 @@ from regbook.explore._engine import Explorer, Values
 from regbook.explore._sampling import at_most
 from regbook.formula import Design, design
 from regbook.formula.row_order import by_label
+from regbook.models.assessment.folds import Folds, by_class
 from regbook.plot._partition import spans_plane
 from regbook.plot._regions import Plane
-from regbook.plot._style import RED, label_axes
-from regbook.progress import progress
+from regbook.plot._style import GREEN, GREY, RED, label_axes
 
 __all__ = ["svm"]
 
@@ -35,39 +39,44 @@ def svm(
 
     The formula has two numeric columns, which are standardised as in e1071's `svm`; the start is
     that function's default. A larger gamma is a narrower kernel. Support vectors are ringed, and
-    held-out accuracy is by five-fold cross-validation. Every position is fitted in advance by
-    scikit-learn's `SVC`, so of more than `max_rows` rows a random sample is used.
+    held-out accuracy is by five-fold cross-validation. scikit-learn's `SVC` fits every gamma when a
+    cost is first chosen, so of more than `max_rows` rows a random sample is used.
     """
     require_choice("cost", cost, _COSTS)
     require_choice("gamma", gamma, _GAMMAS)
     rows, note = _sample(design(formula, data, response="classes"), max_rows)
-    plane, y = Plane(rows), rows.y.cat.codes.to_numpy()
+    plane, y = Plane(rows), rows.numbers
     points, centre, spread = plane.points.to_numpy(), plane.points.mean(), plane.points.std()
     z, grid = (((table - centre) / spread).to_numpy() for table in (plane.points, plane.grid))
     across, up = grid[: plane.cells, 0], grid[:: plane.cells, 1]
-    fits, numbers = {}, {}
-    for pair in progress(list(product(_COSTS, _GAMMAS)), label="SVMs"):
-        fit = fits[pair] = SVC(C=pair[0], gamma=pair[1]).fit(z, y)
-        numbers[pair] = {
-            "support vectors": len(fit.support_),
-            "training accuracy": float(np.mean(fit.predict(z) == y)),
-            "held-out accuracy": _held_out_accuracy(z, y, *pair),
-        }
-    regions = {pair: _classes_on_grid(fit, across, up) for pair, fit in fits.items()}
+    folds = by_class(rows, np.arange(len(rows)), _FOLDS)
+
+    @cache
+    def at_cost(cost: float) -> tuple[list[SVC], np.ndarray]:
+        with ThreadPoolExecutor() as pool:
+            found = list(pool.map(partial(_scored, z, y, folds, cost), _GAMMAS))
+        return [fit for fit, _ in found], np.array([accuracies for _, accuracies in found])
 
     figure, (left, right) = panels(2, height=3.8, width_ratios=[4, 3])
     plane.draw_rows(left)
     left.locator_params(nbins=5)
-    image = plane.draw_regions(left, regions[cost, gamma], animated=True)
+    image = plane.draw_regions(left, np.zeros(len(grid), int), animated=True)
     ring = {"markerfacecolor": "none", "markeredgewidth": 0.5, "markersize": 7, "alpha": 0.55}
     (rings,) = left.plot([], [], "o", color="black", animated=True, **ring)
-    frame = _draw_table(right, [here["held-out accuracy"] for here in numbers.values()])
+    *curves, dots = _draw_accuracies(right, np.bincount(y).max() / len(y))
 
     def update(cost: float, gamma: float) -> Values:
-        image.set_data(plane.picture(regions[cost, gamma]))
-        rings.set_data(*points[fits[cost, gamma].support_].T)
-        frame.set_xy((_GAMMAS.index(gamma) - 0.5, _COSTS.index(cost) - 0.5))
-        return numbers[cost, gamma]
+        (fits, accuracies), place = at_cost(cost), _GAMMAS.index(gamma)
+        image.set_data(plane.picture(_classes_on_grid(fits[place], across, up)))
+        rings.set_data(*points[fits[place].support_].T)
+        for curve, heights in zip(curves, accuracies.T, strict=True):
+            curve.set_data(_GAMMAS, heights)
+        dots.set_data([gamma, gamma], accuracies[place])
+        return {
+            "support vectors": len(fits[place].support_),
+            "training accuracy": float(accuracies[place, 0]),
+            "held-out accuracy": float(accuracies[place, 1]),
+        }
 
     sliders = {"cost": stepped("cost", _COSTS, cost), "gamma": stepped("gamma", _GAMMAS, gamma)}
     return Explorer(figure, update, note=note, **sliders)
@@ -90,13 +99,12 @@ def _sample(rows: Design, most: int) -> tuple[Design, str]:
     return kept, note
 
 
-def _held_out_accuracy(z: np.ndarray, y: np.ndarray, cost: float, gamma: float) -> float:
-    fold = np.argsort(np.argsort(y, kind="stable")) % _FOLDS  # Each class is dealt out evenly.
-    right = 0
-    for held in (fold == number for number in range(_FOLDS)):
-        fit = SVC(C=cost, gamma=gamma).fit(z[~held], y[~held])
-        right += np.sum(fit.predict(z[held]) == y[held])
-    return float(right / len(y))
+def _scored(z: np.ndarray, y: np.ndarray, folds: Folds, cost: float, gamma: float) -> tuple:
+    """Return the fit, with its training and held-out accuracies."""
+    with config_context(skip_parameter_validation=True, assume_finite=True):
+        model = SVC(C=cost, gamma=gamma)
+        guesses = cross_val_predict(model, z, y, cv=folds)
+        return model.fit(z, y), [np.mean(model.predict(z) == y), np.mean(guesses == y)]
 
 
 def _classes_on_grid(fit: SVC, across: np.ndarray, up: np.ndarray) -> np.ndarray:
@@ -118,15 +126,18 @@ def _classes_on_grid(fit: SVC, across: np.ndarray, up: np.ndarray) -> np.ndarray
     return fit.classes_[votes.argmax(axis=0)].ravel()
 
 
-def _draw_table(ax: Axes, accuracies: list[float]) -> Rectangle:
-    """Draw the held-out accuracy of every position, and return the frame that marks one."""
-    table = np.reshape(accuracies, (len(_COSTS), len(_GAMMAS)))
-    ax.imshow(table, "Blues", origin="lower", aspect="auto", alpha=0.5, vmin=table.max() - 0.12)
-    for (row, column), accuracy in np.ndenumerate(table):
-        ax.text(column, row, f"{accuracy:.2f}", ha="center", va="center", fontsize=9)
-    ax.set_xticks(range(len(_GAMMAS)), [f"{gamma:g}" for gamma in _GAMMAS])
-    ax.set_yticks(range(len(_COSTS)), [f"{cost:g}" for cost in _COSTS])
-    label_axes(ax, "gamma", "cost", "Held-out accuracy")
-    frame = Rectangle((0, 0), 1, 1, fill=False, edgecolor=RED, linewidth=2.5, animated=True)
-    ax.add_patch(frame).set_clip_on(False)
-    return frame
+def _draw_accuracies(ax: Axes, commonest: float) -> list[Line2D]:
+    """Return empty curves of training and held-out accuracy, and the dots that mark a gamma."""
+    lines = [
+        *ax.plot([], [], "--", color=GREEN, label="training", animated=True),
+        *ax.plot([], [], color=RED, label="held-out", animated=True),
+        *ax.plot([], [], "o", color="black", animated=True),
+    ]
+    ax.axhline(commonest, color=GREY, linestyle=":", linewidth=1)
+    ax.text(_GAMMAS[-1], commonest, "always the commonest class", ha="right", va="top", color=GREY)
+    ax.set(xscale="log", xlim=(_GAMMAS[0] / 1.3, _GAMMAS[-1] * 1.3), ylim=(commonest - 0.1, 1.02))
+    ax.set_xticks(_GAMMAS, [f"{gamma:g}" for gamma in _GAMMAS])
+    ax.minorticks_off()
+    label_axes(ax, "gamma", "accuracy at this cost")
+    ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0)
+    return lines

@@ -81,12 +81,11 @@ def _panels(*, with_partition: bool) -> tuple[Figure, Axes, Axes | None, Axes]:
 
 def _errors(ax: Axes, choice: ChoiceOfCp) -> Callable[[float], None]:
     cps = np.geomspace(choice.largest.cp, 1, 300)
-    training, held_out = np.array([list(choice.errors_at(cp).values()) for cp in cps]).T
+    training, held_out = choice.errors_at(cps).values()
     ax.semilogx(cps, training, "--", color=GREEN, label="training")
     ax.semilogx(cps, held_out, color=RED, label="cross-validated")
     ax.xaxis.set_major_formatter("{x:g}")
-    measure = "mean squared error" if choice.fit.classes is None else "share misclassified"
-    label_axes(ax, "cp", measure)
+    label_axes(ax, "cp", choice.fit.design.error_name)
     ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0)
     rule = ax.axvline(1, color=GREY, linewidth=1, animated=True)
     return lambda cp: rule.set_xdata([cp, cp])

@@ -55,9 +55,11 @@ def use_style() -> None:
 
 def axes_or_new(ax: Axes | None) -> Axes:
     """Return `ax`, or the axes of a new pyplot figure."""
+    if ax is not None:
+        return ax
     from matplotlib import pyplot
 
-    return pyplot.subplots()[1] if ax is None else ax
+    return pyplot.subplots()[1]
 
 
 def label_axes(ax: Axes, x: object, y: object, title: object = "") -> None:

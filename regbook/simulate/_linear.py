@@ -56,7 +56,8 @@ def coverage(
     covered = np.zeros((2, len(powers)))
     for x, noise in samples(n, p, reps, seed, extra_rows=len(powers)):
         # The fit is linear in y, so its error is the fit to the noise alone.
-        noises = abs(x[:, None, 1:].sum(axis=2)) ** powers[:, None] * noise[:, None]
+        noises = np.exp(np.log(abs(x[:, None, 1:].sum(axis=2))) * powers[:, None])
+        noises *= noise[:, None]
         inverse = np.linalg.inv(x @ x.mT)
         solver = inverse @ x
         leverage = np.einsum("rjn,rjn->rn", solver, x)

@@ -62,6 +62,17 @@ def test_it_serves_the_copies_from_the_start_page_behind_a_token(address, tmp_pa
         fetch(f"{host}/api/contents", timeout=60)
 
 
+@pytest.mark.skipif(os.name == "nt", reason="there a venv's python serves from a child process")
+def test_the_start_pages_kernel_is_ready_before_any_browser_asks(address):
+    sessions = address.replace("lab/tree/00-start-here.ipynb", "api/sessions")
+    for _ in range(600):
+        with build_opener(ProxyHandler({})).open(sessions, timeout=60) as response:
+            if found := json.load(response):
+                break
+        time.sleep(0.1)
+    assert [(s["path"], s["kernel"]["name"]) for s in found] == [("00-start-here.ipynb", "python3")]
+
+
 def test_it_says_what_data_it_could_not_get_and_goes_on_serving(tmp_path):
     names = ("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "REGBOOK_CACHE", "REGBOOK_DATA")
     command = [sys.executable, "-m", "regbook", "lab", "--no-browser", "--allow-root"]

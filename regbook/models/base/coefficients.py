@@ -68,7 +68,7 @@ class CoefficientFit(RedundancyAware):
     @property
     def kept(self) -> np.ndarray:
         """Mark the coefficients that could be estimated."""
-        return self.params.notna().to_numpy()
+        return ~np.isnan(self._params.to_numpy())
 
     def cov_params(self) -> pd.DataFrame:
         """Return the estimated covariance matrix of the coefficients: R's `vcov`."""

@@ -1,6 +1,7 @@
 """Software Alchemy: fit each chunk of the rows by itself, and average."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -87,9 +88,8 @@ def chunk_average(
         if whole.weights is not None and not isinstance(options.get("weights"), str | None):
             own["weights"] = whole.weights[members]
         name = f"Chunk {number} of {chunks}"
-        return task(
-            _fit, name, model, formula, table.iloc[rows[members]], coding, whole.only_predicts, own
-        )
+        fit = partial(_fit, name, model, formula, coding, whole.only_predicts, own)
+        return task(fit, table.iloc[rows[members]])
 
     tasks = (chunk_task(*chunk) for chunk in enumerate(np.array_split(order, chunks), 1))
     parts = list(results(tasks, client, "chunks", count=chunks))
@@ -116,10 +116,10 @@ def _fit(
     name: str,
     model: Any,
     formula: str,
-    rows: pd.DataFrame,
     coding: Coding,
     only_predicts: bool,
     options: dict[str, Any],
+    rows: pd.DataFrame,
 ) -> _Part:
     try:
         fit = model(formula, chunk_of(rows, coding, only_predicts=only_predicts), **options)
@@ -275,7 +275,7 @@ class CoefficientAverage(ChunkAverage, CoefficientFit):
         self.chunk_params = params.where(says).set_axis(pd.RangeIndex(len(parts), name="chunk"))
         shares = says[:, wanted] / says[:, wanted].sum(axis=0)
         cov = sum(
-            np.outer(share, share) * fit.cov_params().fillna(0).to_numpy()[wanted][:, wanted]
+            np.outer(share, share) * _padded_cov(fit)[wanted][:, wanted]
             for share, fit in zip(shares, self.fits, strict=True)
         )
         df = sum(fit.df_inference for fit in self.fits)
@@ -288,6 +288,12 @@ class CoefficientAverage(ChunkAverage, CoefficientFit):
         if self.separated:
             note.append(f"No estimate, as a chunk is separated: {some_of(self.unbounded, 8)}")
         return [*note, *super()._notes()]
+
+
+def _padded_cov(fit: CoefficientFit) -> np.ndarray:
+    cov = np.zeros((len(fit.kept),) * 2)
+    cov[np.ix_(fit.kept, fit.kept)] = np.nan_to_num(fit._cov)
+    return cov
 
 
 def _estimable(part: _Part, wanted: np.ndarray) -> np.ndarray:

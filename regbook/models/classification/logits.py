@@ -52,17 +52,22 @@ class _LargeOddsMNLogit(MNLogit):
 
     def hessian(self, params: np.ndarray) -> np.ndarray:
         chances = self.cdf(self.exog @ params.reshape(self.K, -1, order="F")).T[1:]
-        hessian, length = np.zeros((len(params), len(params))), max(2**19 // len(params), 256)
+        hessian, length = np.zeros((len(params), len(params))), max(2**16 // len(params), 512)
+        within = np.zeros((len(chances), self.K, self.K))
         for part in (slice(start, start + length) for start in range(0, len(self.exog), length)):
             x = self.exog[part]
             products = chances[:, None, part] * x.T
-            hessian -= linalg.block_diag(*(products @ x))
+            within += products @ x
             products = products.reshape(len(params), -1)
             hessian += products @ products.T
-        return hessian
+        return hessian - linalg.block_diag(*within)
 
     def cdf(self, X: np.ndarray) -> np.ndarray:
-        return special.softmax(_with_baseline(X), axis=0).T
+        odds = _with_baseline(X)
+        odds -= odds.max(axis=0)
+        np.exp(odds, out=odds)
+        odds /= odds.sum(axis=0)
+        return odds.T
 
     def loglike(self, params: np.ndarray) -> float:
         log_odds = self.exog @ params.reshape(self.K, -1, order="F")

@@ -55,19 +55,19 @@ class ChoiceOfCp(Summarised):
         )
         least = largest.cp_table["cp"]
         cps = np.sqrt(least * least.shift(fill_value=1))
-        self.errors = pd.DataFrame([{"cp": cp} | self.errors_at(cp) for cp in cps], cps.index)
+        self.errors = pd.DataFrame({"cp": cps} | self.errors_at(cps))
         self.best = float(cps[self.errors["cross-validated error"].idxmin()])
         self.fit = largest.prune(max(self.best, largest.cp))
-        mean, mean_square = np.transpose([_mean_loss(self._held_out, cp) for cp in cps])
+        mean, mean_square = _mean_loss(self._held_out, cps)
         self.se = pd.Series(standard_error(mean, mean_square, len(rows)), cps.index, name="s.e.")
         near = near_the_least(self.errors["cross-validated error"], self.se)
         self.within_one_se = float(cps[near].max())
         self.fit_within_one_se = largest.prune(max(self.within_one_se, largest.cp))
 
-    def errors_at(self, cp: float) -> dict[str, float]:
-        """The training and cross-validated errors at any cp from `min_cp` up."""
+    def errors_at(self, cp: Any) -> dict[str, Any]:
+        """The training and cross-validated errors at any cp from `min_cp` up, or at an array."""
         parts = {"training error": self._training, "cross-validated error": self._held_out}
-        return {name: float(_mean_loss(losses, cp)[0]) for name, losses in parts.items()}
+        return {name: _mean_loss(losses, cp)[0].tolist() for name, losses in parts.items()}
 
     def summary(self) -> Summary:
         """List the trees, and name the best."""
@@ -95,10 +95,10 @@ class _Losses:
             [loss[k] - loss[2 * k] - loss[2 * k + 1] for k in fit.critical_cp]
         ).reshape(-1, 2)
 
-    def at(self, cp: float) -> np.ndarray:
+    def at(self, cp: Any) -> np.ndarray:
         """The sum of the rows' losses, and of their squares."""
-        return self._root - self._savings[survives(self._critical, cp)].sum(axis=0)
+        return (self._root - survives(self._critical, np.asarray(cp)[..., None]) @ self._savings).T
 
 
-def _mean_loss(parts: list[_Losses], cp: float) -> np.ndarray:
+def _mean_loss(parts: list[_Losses], cp: Any) -> np.ndarray:
     return np.sum([part.at(cp) for part in parts], axis=0) / sum(part.rows for part in parts)

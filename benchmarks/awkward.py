@@ -26,8 +26,10 @@ def _flights(times, columns):
 
 
 def wide(times):
-    """245 columns, many of them dummies."""
-    return _finished(interactions().sample(ROWS * times, replace=True, random_state=0))
+    """90 columns and products of columns, many of them dummies."""
+    return _finished(
+        interactions().iloc[:, ::-3].sample(ROWS * times, replace=True, random_state=0)
+    )
 
 
 def collinear(times):

@@ -1,6 +1,6 @@
 """Ten-fold cross-validation of an elastic net beside `cv.glmnet`, on the same folds and λ.
 
-The table is 2,944 men by 245 correlated columns, many of them dummies. glmnet stops short of the
+The table is 2,944 men by 270 correlated columns, many of them dummies. glmnet stops short of the
 minimum, so the two agree to about three digits.
 """
 

@@ -48,7 +48,8 @@ def knn_two_neighbours():
 def knn_many_predictors():
     """The 4,601 emails, by their 57 measurements."""
     emails = rb.load("spam")
-    return _regression(emails.select_dtypes("number").assign(y=1.0 * (emails.type == "spam")), 20)
+    is_spam = pd.factorize(emails.pop("spam"))[0]
+    return _regression(emails.assign(y=is_spam.astype(float)), 20)
 
 
 def knn_letters():

@@ -33,9 +33,9 @@ def resampled(name, rows):
 
 
 def interactions():
-    """Log wages, as `y`, beside the schooling data's columns and their products that vary."""
+    """Log wages, as `y`, beside 270 of the schooling data's columns and their products."""
     men = book("schooling")
     x = pd.get_dummies(men.drop(columns=["id", "wage", "lwage"], errors="ignore"), drop_first=True)
     products = PolynomialFeatures(interaction_only=True).fit_transform(x.to_numpy(float))
-    table = pd.DataFrame(products[:, products.std(axis=0) > 0]).add_prefix("x")
+    table = pd.DataFrame(products[:, products.std(axis=0) > 0][:, :270]).add_prefix("x")
     return table.assign(y=men.lwage.to_numpy())

@@ -71,7 +71,7 @@ COMPARISONS = (
     | _in(
         "elastic_net",
         lasso_cross_validation=(
-            "`elastic_net`, cross-validated, 245 correlated columns",
+            "`elastic_net`, cross-validated, 270 columns",
             0.5,
             5e-3,
         ),

@@ -13,7 +13,7 @@ class Rest:
     def __init__(self) -> None:
         self._timer: asyncio.TimerHandle | None = None
 
-    def then(self, work: Callable[[], None]) -> None:
+    def then(self, work: Callable[[], object]) -> None:
         """Do the work soon, unless this is called again first."""
         self.cancel()
         with suppress(RuntimeError):  # Outside a kernel there is no loop, and no screen.

@@ -8,10 +8,10 @@ from regbook.models.base.fit import Fit
 
 
 class LikelihoodFit(Fit):
-    """`llf` is the log-likelihood. Beside the coefficients it has `_spreads` parameters."""
+    """A fit with a log-likelihood, `llf`."""
 
     llf: Any
-    _spreads = 0
+    _spreads = 0  # the parameters that it has beside those that a test counts
     # From a mask of columns: the χ² misfit of a fit to those alone, and its number of coefficients.
     _misfit_with: Any = None
 

@@ -15,6 +15,7 @@ from regbook.models.base.normal_errors import NormalErrorsFit
 from regbook.models.inference.any_fit import as_fit
 from regbook.models.inference.nesting import nested_within, require_same_rows
 from regbook.models.regression.nonlinear import NonlinearFit
+from regbook.progress import progress
 
 __all__ = ["anova"]
 
@@ -69,7 +70,7 @@ def _each_term(fit: Any) -> pd.DataFrame:
         return _wald(fit, np.eye(len(gone))[gone]), int(np.sum(~gone))
 
     terms, found = coding.formula.terms, {}
-    for term in terms:
+    for term in progress(terms, label="Terms"):
         above = frozenset(term_label(other) for other in terms if set(term) < set(other))
         (worse, fewer), (better, more) = without(above | {term_label(term)}), without(above)
         found[term_label(term)] = _test(worse - better, more - fewer, df_resid)

@@ -10,6 +10,7 @@ from statsmodels.regression.linear_model import OLS, WLS
 
 from regbook.formula import Design, design, limits
 from regbook.models.base.basis import Basis
+from regbook.models.base.dropping import Dropping
 from regbook.models.base.least_squares import Solution, require_room, solve, triangle
 from regbook.models.base.library import Guarded, guarded, library_model, require_same_estimates
 from regbook.models.base.linearised import LinearPredictorFit, Working
@@ -62,9 +63,13 @@ class LeastSquaresFit(NormalErrorsFit):
         df_total = self.nobs - self.coding.formula.intercept
         return 1 - (1 - self.rsquared) * df_total / (self.df_resid or np.nan)
 
+    @cached_property
+    def _dropping(self) -> Dropping:
+        return Dropping(self._triangle[:, :-1], self._triangle[:, -1])
+
     def _misfit_with(self, columns: np.ndarray) -> tuple[float, int]:
-        found = solve(triangle(self._triangle[:, np.append(columns, True)]))
-        return found.rss / self.scale, len(found.unscaled_cov)
+        size, rss = self._dropping.without(~columns)
+        return rss / self.scale, size
 
     def _cov_root(self) -> np.ndarray:
         if self.errors:

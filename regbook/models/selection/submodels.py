@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import linalg
 
 from regbook.formula import Design
 from regbook.formula.limits import require_memory
 from regbook.formula.parse import term_label
-from regbook.models.base.least_squares import COLLINEAR, independent, triangle
+from regbook.models.base.dropping import Dropping, added
+from regbook.models.base.least_squares import triangle
 from regbook.models.base.linearised import Working
 from regbook.models.regression.linear import LinearFit
+from regbook.progress import progress
 
 Terms = frozenset[int]  # A model: the positions of its terms in the design's formula.
 
@@ -51,7 +52,7 @@ class Submodels:
 
     def scores(self, current: Terms, others: Sequence[Terms]) -> list[Score]:
         """Score the current model, and then others that have one term more or fewer."""
-        for terms in (current, *others):
+        for terms in progress((current, *others), label="Models"):
             if terms not in self._known:
                 self._known[terms] = self._score(self.with_terms(terms))
         return [self._known[terms] for terms in (current, *others)]
@@ -103,52 +104,21 @@ class SharedColumnSubmodels(LeastSquaresSubmodels):
     def scores(self, current: Terms, others: Sequence[Terms]) -> list[Score]:
         """Score the current model, and then others that have one term more or fewer."""
         inside = self._columns(current)
-        kept, r = self._solved(inside)
-        size, rss = len(r) - 1, r[-1, -1] ** 2
-        # With V = (X'X)⁻¹ = root root', dropping the coefficients b adds b'V⁻¹b to the RSS.
-        root = linalg.solve_triangular(r[:-1, :-1], np.eye(size), check_finite=False)
+        fit = Dropping(self._x[:, inside], self._y)
         if any(terms > current for terms in others):
-            basis = np.linalg.qr(self._x[:, inside][:, kept])[0]
+            basis = np.linalg.qr(self._x[:, inside][:, fit.kept])[0]
             left_x, left_y = (part - basis @ (basis.T @ part) for part in (self._x, self._y))
 
-        results = [(size, rss)]
+        results = [(fit.size, fit.rss)]
         for terms in others:
             (term,) = terms ^ current
             own = self._owners == term
-            if term not in current:
-                gained, left = _unexplained(left_x[:, own], left_y, self._lengths[own])
-                results.append((size + gained, left))
-            elif kept.all():
-                rows = root[own[inside]]
-                results.append((size - len(rows), rss + _squares_along(rows, r[:-1, -1])))
-            else:  # A redundant column may step in for one that leaves.
-                smaller = self._solved(inside & ~own)[1]
-                results.append((len(smaller) - 1, smaller[-1, -1] ** 2))
+            if term in current:
+                results.append(fit.without(own[inside]))
+            else:
+                gained, rss = added(left_x[:, own], left_y, self._lengths[own])
+                results.append((fit.size + gained, rss))
         return [self._from_rss(*result) for result in results]
-
-    def _solved(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return independent(triangle(self._x[:, columns], self._y), int(columns.sum()))
-
-
-def _squares_along(rows: np.ndarray, vector: np.ndarray) -> float:
-    """Return the squared length of a vector's projection on the span of some rows."""
-    basis = rows / np.linalg.norm(rows) if len(rows) == 1 else np.linalg.qr(rows.T)[0].T
-    along = basis @ vector
-    return along @ along
-
-
-def _unexplained(x: np.ndarray, y: np.ndarray, lengths: np.ndarray) -> tuple[int, float]:
-    """Regress residuals on residual columns, whose first `lengths` tell which are redundant.
-
-    Return the number of coefficients and the RSS.
-    """
-    size = 0
-    for column, length in enumerate(lengths):
-        left = np.linalg.norm(x[:, column])
-        if left > COLLINEAR * length:
-            unit, size = x[:, column] / left, size + 1
-            x, y = x - np.outer(unit, unit @ x), y - unit * (unit @ y)
-    return size, y @ y
 
 
 def codes_alike(design: Design) -> bool:

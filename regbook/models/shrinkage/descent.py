@@ -33,28 +33,31 @@ class PenalisedSquares:
         self._y = (y - self._level) * np.sqrt(self.weights)
         self._pull = self._y @ self._z
 
-    def improve(self, fit: np.ndarray, penalty: float, l1_ratio: float) -> np.ndarray:
-        """Return the intercept and the slopes, starting from those in `fit`."""
-        slopes, total = fit[1:].copy(), penalty * len(self._z)
+    def improve(self, fit: np.ndarray, penalties: np.ndarray, l1_ratio: float) -> np.ndarray:
+        """Return the intercept and slopes at each of some falling penalties, starting at `fit`."""
+        slopes, done = np.tile(fit[1:], (len(penalties), 1)), 0
         if not self._has_crawled:
             most = _SWEEPS_IF_WIDE if self._gram is None else _SWEEPS_IF_TALL
-            _, found, _, (sweeps,) = enet_path(
+            _, found, _, sweeps = enet_path(
                 self._z,
                 self._y,
                 l1_ratio=l1_ratio,
-                alphas=[penalty],
+                alphas=penalties,
                 precompute=False if self._gram is None else self._gram,
                 Xy=self._pull,
-                coef_init=slopes,
+                coef_init=slopes[0],
                 return_n_iter=True,
                 check_input=False,
                 tol=1e-12,
                 max_iter=most,
             )
-            slopes, self._has_crawled = found[:, 0], sweeps >= most
-        if self._has_crawled:
-            self._settle(slopes, total * l1_ratio, total * (1 - l1_ratio))
-        return np.append(self._level - slopes @ self._means, slopes)
+            slopes, done = found.T.copy(), [*sweeps, most].index(most)
+            self._has_crawled = done < len(penalties)
+        for place in range(done, len(penalties)):
+            total = penalties[place] * len(self._z)
+            self._settle(slopes[place], total * l1_ratio, total * (1 - l1_ratio))
+            slopes[place + 1 : place + 2] = slopes[place]
+        return np.column_stack([self._level - slopes @ self._means, slopes])
 
     def _settle(self, slopes: np.ndarray, l1: float, l2: float) -> None:
         """Move `slopes` to the minimum of RSS/2 + l1 ‖b‖₁ + l2 ‖b‖²/2."""

@@ -19,7 +19,7 @@ from regbook.threads import one_blas_thread
 
 __all__ = ["elastic_net"]
 
-_MOST_ROUNDS = 100
+_MOST_ROUNDS, _AT_A_TIME = 100, 10
 
 
 def elastic_net(
@@ -85,20 +85,24 @@ class ElasticNet(PenaltyPath):
         improve = partial(_logit, z, y) if self._is_logit else PenalisedSquares(z, y).improve
         fits = np.zeros((len(penalties), 1 + x.shape[1]))
         fit = np.r_[special.logit(y.mean()) if self._is_logit else y.mean(), fits[0, 1:]]
-        for place in progress(np.argsort(-penalties), label="Values of λ"):
+        order, step = np.argsort(-penalties), 1 if self._is_logit else _AT_A_TIME
+        for start in progress(range(0, len(order), step), label="Values of λ"):
             # Each fit starts from that of the next larger λ.
-            fit = fits[place] = improve(fit, penalties[place] / spread, self.l1_ratio)
+            places = order[start : start + step]
+            fits[places] = improve(fit, penalties[places] / spread, self.l1_ratio)
+            fit = fits[places[-1]]
         return centred.restore(spread * fits[:, 0], spread * fits[:, 1:])
 
 
 def _logit(
-    z: np.ndarray, y: np.ndarray, fit: np.ndarray, penalty: float, l1_ratio: float
+    z: np.ndarray, y: np.ndarray, fit: np.ndarray, penalties: np.ndarray, l1_ratio: float
 ) -> np.ndarray:
     """Improve a logit by reweighted least squares, as `glm` does, penalising each round.
 
     scikit-learn's only solver for this penalty with a free intercept is SAGA, which on the spam
     data is still 0.05 from one fit after four times as long as this takes for all 100.
     """
+    (penalty,) = penalties
 
     def at(b: np.ndarray) -> tuple[np.ndarray, float]:
         linear, slopes = b[0] + z @ b[1:], b[1:]
@@ -112,7 +116,7 @@ def _logit(
         if is_fresh := working is None:
             working = PenalisedSquares(z, y, np.maximum(chance * (1 - chance), 1e-9))
         working.set_response(linear + (y - chance) / working.weights)
-        trial = working.improve(fit, penalty, l1_ratio)
+        (trial,) = working.improve(fit, penalties, l1_ratio)
         reached = at(trial)
         before, moved = moved, np.average((reached[0] - linear) ** 2, weights=working.weights)
         if moved < (1e-10 if is_fresh else 1e-15):  # With fresh weights, far less remains.

@@ -38,11 +38,12 @@ class _Spectrum:
         self.centred, self.level = Centred(x, len(x) - 1), y.mean()
         d, n, self.wide = y - self.level, len(y), x.shape[1] > len(y)
         # Cross-products are far quicker than an SVD, but lose twice as many digits.
-        z = self.centred.z
-        gram, cross = (z @ z.T, d) if self.wide else (z.T @ z, d @ z)
+        gram, cross = (
+            (self.centred.z @ self.centred.z.T, d) if self.wide else self.centred.products(d)
+        )
         values, vectors = np.linalg.eigh(gram / n)
         if values[0] + least < 1e-6 * values[-1]:
-            left, singular, right = np.linalg.svd(z, full_matrices=False)
+            left, singular, right = np.linalg.svd(self.centred.z, full_matrices=False)
             values, vectors = singular**2 / n, left if self.wide else right.T
         kept = values > COLLINEAR**2 * values.max()
         self.values, self.vectors = values[kept], vectors[:, kept]

@@ -31,7 +31,9 @@ def test_both_ends(explorer, sweep):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_the_numbers_are_those_of_the_plain_model(explorer, iris, method):
-    model, folds = METHODS[method], _deal(design(SEPALS, iris, response="classes"))
+    model, folds = METHODS[method], pd.Series(-1, iris.index)
+    for number, (_, held) in enumerate(_deal(design(SEPALS, iris, response="classes"))):
+        folds.iloc[held] = number
     assert (pd.crosstab(folds, iris.Species) == 10).all(axis=None)
     held_out = pd.concat(
         model(SEPALS, iris[folds != f]).predict(iris[folds == f]) for f in range(5)

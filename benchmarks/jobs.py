@@ -94,6 +94,8 @@ def moves(name):
 
 def _sweep(explorer):
     """Time each control's moves from end to end; a menu's, with the sliders swept at each item."""
+    while explorer._waiting:  # A kernel does this while the reader looks at the first picture.
+        explorer._get_ready()
     menus = {n: c for n, c in explorer.controls.items() if type(c).__name__ == "Dropdown"}
     sliders = {n: c for n, c in explorer.controls.items() if n not in menus}
     items = [{name: item} for name, menu in menus.items() for item in positions(menu)]

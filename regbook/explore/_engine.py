@@ -2,12 +2,14 @@
 
 import os
 import weakref
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
+from functools import partial
 from html import escape
 from io import BytesIO
 from itertools import count
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Self
 
 import ipywidgets as widgets
 from IPython import get_ipython
@@ -85,6 +87,7 @@ class Explorer:
         self._box = widgets.VBox([bar, notice, self._image, self._text])
         self._box.add_class("regbook-explorer")
         self._is_displayed, self._answers = False, count()
+        self._waiting: list[Callable[[], object]] = []
         self._png = b""  # A notebook first asks for a sharper one.
         self._show_numbers()
 
@@ -176,7 +179,7 @@ class Explorer:
         if self._close_widgets.alive:
             self._close_widgets()
             self._rest.cancel()
-            del self._canvas, self._update
+            del self._canvas, self._update, self._waiting
 
     def _require_open(self) -> None:
         if not self._close_widgets.alive:
@@ -224,6 +227,20 @@ class Explorer:
         settings = {c.description: c.value for c in self.controls.values()}
         words = _readout.as_html(settings | dict(self._numbers), f"{self._note} {RUN_IT}".strip())
         keep_last_picture(self._box.model_id, sharp, int(self._image.width), words)
+        self._get_ready()
+
+    def _ahead(self, work: Callable[..., object], arguments: Iterable[tuple]) -> Self:
+        """Have a cached function called while the kernel is idle, before `update` needs it."""
+        self._waiting += [partial(work, *each) for each in arguments]
+        return self
+
+    def _get_ready(self) -> None:
+        """Draw what the first move needs; then work ahead, giving way to any move or cell."""
+        self._png = self.png
+        if self._waiting:
+            with suppress(Exception):  # The move that needs it will show the error.
+                self._waiting.pop(0)()
+            self._rest.then(self._get_ready, seconds=0.01)
 
     def _caption(self, numbers: Values, settings: dict[str, Any] | None = None) -> str:
         labelled = {self.controls[n].description: v for n, v in (settings or self.settings).items()}
@@ -241,7 +258,7 @@ class Explorer:
         captioned = self._canvas.with_caption(sharp, f"{self._caption(shown)}\n{RUN_IT}")
         captioned.save(still, "png", compress_level=2)
         view = {"version_major": 2, "version_minor": 0, "model_id": self._box.model_id}
-        self._rest.then(lambda: self.png)  # Then the first move finds its background drawn.
+        self._rest.then(self._get_ready)
         data = {WIDGET_VIEW: view, "image/png": still.getvalue(), "text/plain": repr(self)}
         return data, {MARK: "explorer", "image/png": {"width": captioned.width // 2}}
 

@@ -1,7 +1,7 @@
 """The number of trees in a random forest."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, product
 from typing import Any
 
 import numpy as np
@@ -41,8 +41,8 @@ def forest(
     The forest is scikit-learn's, with `random_state=seed`. As in R's `randomForest`, each split
     tries √p predictors for classes and p/3 for numbers; factors enter as dummies. Out-of-bag error
     counts the rows that some tree has left out. For classes on two numeric columns the regions are
-    shown too, fainter where the vote is closer. Trees are grown as the slider reaches them. Of more
-    than `max_rows` rows a random sample is used.
+    shown too, fainter where the vote is closer. Of more than `max_rows` rows a random sample is
+    used.
     """
     require_whole("trees", trees, 1, require_whole("max_trees", max_trees, 2, 1000))
     require_whole("max_rows", max_rows, 10)
@@ -78,7 +78,8 @@ def forest(
         return numbers | {"rows with an out-of-bag vote": tally.judged[trees - 1]}
 
     slider = whole("trees", 1, max_trees, trees)
-    return Explorer(figure, update, note=note, trees=slider)
+    batches = product([*range(_BATCH, max_trees, _BATCH), max_trees])
+    return Explorer(figure, update, note=note, trees=slider)._ahead(errors_up_to, batches)
 
 
 def _grow(rows: Design, count: int, seed: int) -> Iterator[tuple[Any, np.ndarray]]:

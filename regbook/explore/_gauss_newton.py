@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -147,11 +146,14 @@ def _draw_data(ax: Axes, curve: Curve, rows: Design) -> Callable[[np.ndarray], A
 def _draw_map(ax: Axes, best: NonlinearFit, limits: np.ndarray) -> None:
     across, up = (np.linspace(low, high, 60) for low, high in limits)
     others = best.params.to_numpy()[2:]
-    points = (np.array([first, second, *others]) for second, first in product(up, across))
-    squares = np.ma.masked_invalid([_squares(best.curve, best.design, point) for point in points])
+    rows = best.design  # Each call takes a line of the map, with a copy of the rows at each point.
+    copies = rows.take(np.tile(np.arange(len(rows)), len(across)))
+    with np.errstate(all="ignore"):
+        fits = (best.curve.at([across.repeat(len(rows)), b, *others], copies) for b in up)
+        misses = ((fit - copies.y.to_numpy()).reshape(len(across), -1) for fit in fits)
+        squares = np.ma.masked_invalid([np.vecdot(line, line) for line in misses])
     levels = np.unique(np.quantile(squares.compressed(), np.linspace(0.07, 0.95, 10) ** 2))
-    heights = squares.reshape(len(up), -1)
-    ax.contour(across, up, heights, levels, colors=GREY, linewidths=0.6)
+    ax.contour(across, up, squares, levels, colors=GREY, linewidths=0.6)
     ax.plot(*best.params.iloc[:2], "x", color=RED, markersize=11, markeredgewidth=2)
     ax.set(xlim=limits[0], ylim=limits[1])
     label_axes(ax, best.curve.names[0], best.curve.names[1], "Sum of squares, lowest at the cross")

@@ -1,6 +1,9 @@
 """A picture rebuilt from two thin nonnegative factors."""
 
+import os
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -39,7 +42,10 @@ def nmf(
     usable = sorted(k for k in wanted if k < min(grey.shape))
     if len(usable) < 2:
         raise ValueError(f"Give two or more ranks below {min(grey.shape)}, the shorter side.")
-    rebuilt = {k: _product(grey, k) for k in progress(usable, label="Factorising")}
+    with one_blas_thread(), ThreadPoolExecutor(os.cpu_count()) as pool:
+        products = pool.map(partial(_product, grey), usable[::-1])  # The slowest start first.
+        products = progress(products, label="Factorising", total=len(usable))
+        rebuilt = dict(zip(usable[::-1], products, strict=True))
     errors = pd.Series({k: np.linalg.norm(grey - rebuilt[k]) for k in usable})
     errors /= np.linalg.norm(grey)
     storage = pd.Series({k: k * sum(grey.shape) / grey.size for k in usable})
@@ -85,7 +91,6 @@ def _grey_levels(picture: Any) -> tuple[np.ndarray, str]:
     return grey, "" if grey.shape == array.shape else note
 
 
-@one_blas_thread()
 def _product(grey: np.ndarray, rank: int) -> np.ndarray:
     model = NMF(rank, init="nndsvd", max_iter=_ITERATIONS, tol=0, random_state=0)
     return model.fit_transform(grey) @ model.components_

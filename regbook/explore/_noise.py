@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -77,7 +78,7 @@ def noise(
             "tree: noise splits": int(np.sum(splits >= len(real))),
         }
 
-    return Explorer(
+    explorer = Explorer(
         figure,
         update,
         note=dropped_note(rows),
@@ -85,6 +86,8 @@ def noise(
         units=choice("LASSO's columns", _UNITS, "as given"),
         cp=stepped("tree's cp", sorted(_CPS), _CPS[0]),
     )
+    explorer._ahead(entries, product(counts, _UNITS))
+    return explorer._ahead(tree_splits, product(counts, _CPS))
 
 
 def _with_noise(rows: Design, count: int, seed: int) -> Design:

@@ -13,11 +13,11 @@ class Rest:
     def __init__(self) -> None:
         self._timer: asyncio.TimerHandle | None = None
 
-    def then(self, work: Callable[[], object]) -> None:
+    def then(self, work: Callable[[], object], seconds: float = _SECONDS) -> None:
         """Do the work soon, unless this is called again first."""
         self.cancel()
         with suppress(RuntimeError):  # Outside a kernel there is no loop, and no screen.
-            self._timer = asyncio.get_running_loop().call_later(_SECONDS, work)
+            self._timer = asyncio.get_running_loop().call_later(seconds, work)
 
     def cancel(self) -> None:
         """Forget any waiting work."""

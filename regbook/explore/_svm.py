@@ -2,7 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
@@ -39,8 +39,8 @@ def svm(
 
     The formula has two numeric columns, which are standardised as in e1071's `svm`; the start is
     that function's default. A larger gamma is a narrower kernel. Support vectors are ringed, and
-    held-out accuracy is by five-fold cross-validation. scikit-learn's `SVC` fits every gamma when a
-    cost is first chosen, so of more than `max_rows` rows a random sample is used.
+    held-out accuracy is by five-fold cross-validation. scikit-learn's `SVC` is slow on many
+    rows, so of more than `max_rows` rows a random sample is used.
     """
     require_choice("cost", cost, _COSTS)
     require_choice("gamma", gamma, _GAMMAS)
@@ -79,7 +79,7 @@ def svm(
         }
 
     sliders = {"cost": stepped("cost", _COSTS, cost), "gamma": stepped("gamma", _GAMMAS, gamma)}
-    return Explorer(figure, update, note=note, **sliders)
+    return Explorer(figure, update, note=note, **sliders)._ahead(at_cost, product(_COSTS))
 
 
 def _sample(rows: Design, most: int) -> tuple[Design, str]:

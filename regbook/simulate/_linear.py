@@ -54,7 +54,7 @@ def coverage(
     if powers.ndim != 1 or not ((powers >= 0) & (powers <= 10)).all():
         raise ValueError(f"q must be one or more numbers from 0 to 10; got {q!r}.")
     covered = np.zeros((2, len(powers)))
-    for x, noise in samples(n, p, reps, seed, extra_rows=len(powers)):
+    for x, noise in samples(n, p, reps, seed, extra_rows=4 * len(powers)):
         # The fit is linear in y, so its error is the fit to the noise alone.
         noises = np.exp(np.log(abs(x[:, None, 1:].sum(axis=2))) * powers[:, None])
         noises *= noise[:, None]

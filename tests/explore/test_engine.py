@@ -1,7 +1,9 @@
+import asyncio
 import gc
 import inspect
 import io
 import weakref
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -182,3 +184,23 @@ def test_a_wrong_control_or_result_is_explained():
         Explorer(panels()[0], lambda n: {}, n=(1, 5))
     with pytest.raises(TypeError, match="numbers by name"):
         Explorer(panels()[0], lambda n: n, n=whole("n", 1, 3, 1))
+
+
+def test_other_positions_are_worked_out_after_the_first_picture_not_before():
+    figure, _ = rb.explore.panels()
+    worked = []
+
+    @cache
+    def work(k):
+        worked.append(k)
+        return {"inverse": 1 / k}
+
+    async def show():
+        explorer = rb.explore.Explorer(figure, lambda k: work(k), k=rb.explore.whole("k", 0, 3, 2))
+        explorer._ahead(work, [(0,), (1,), (2,), (3,)])._repr_mimebundle_()
+        assert worked == [2]
+        while explorer._waiting:
+            await asyncio.sleep(0.01)
+
+    asyncio.run(asyncio.wait_for(show(), 60))
+    assert worked == [2, 0, 1, 3]

@@ -44,7 +44,7 @@ class Curve:
         if len(self.design.values) < len(self.columns):
             raise ValueError(f'The response {left.strip()!r} cannot be on both sides of the "~".')
 
-    def at(self, params: np.ndarray, rows: Rows) -> np.ndarray:
+    def at(self, params: Any, rows: Rows) -> np.ndarray:
         """Return g at each row."""
         columns = {variable.label: _usable(value) for variable, value in rows.values.items()}
         scope = {"pi": np.float64(np.pi)} | columns | dict(zip(self.names, params, strict=True))

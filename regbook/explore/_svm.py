@@ -23,12 +23,14 @@ from regbook.models.assessment.folds import Folds, by_class
 from regbook.plot._partition import spans_plane
 from regbook.plot._regions import Plane
 from regbook.plot._style import GREEN, GREY, RED, label_axes
+from regbook.progress import progress
 
 __all__ = ["svm"]
 
 _COSTS = (0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)
 _GAMMAS = (0.02, 0.1, 0.5, 2.0, 10.0, 50.0)
 _FOLDS = 5
+_QUICK_ROWS = 1000  # With more, fitting ahead would hold the kernel up for seconds.
 
 
 @styled
@@ -54,7 +56,8 @@ def svm(
     @cache
     def at_cost(cost: float) -> tuple[list[SVC], np.ndarray]:
         with ThreadPoolExecutor() as pool:
-            found = list(pool.map(partial(_scored, z, y, folds, cost), _GAMMAS))
+            fitting = pool.map(partial(_scored, z, y, folds, cost), _GAMMAS)
+            found = list(progress(fitting, label="SVMs", total=len(_GAMMAS)))
         return [fit for fit, _ in found], np.array([accuracies for _, accuracies in found])
 
     figure, (left, right) = panels(2, height=3.8, width_ratios=[4, 3])
@@ -79,7 +82,8 @@ def svm(
         }
 
     sliders = {"cost": stepped("cost", _COSTS, cost), "gamma": stepped("gamma", _GAMMAS, gamma)}
-    return Explorer(figure, update, note=note, **sliders)._ahead(at_cost, product(_COSTS))
+    unasked = _COSTS if len(rows) <= _QUICK_ROWS else ()
+    return Explorer(figure, update, note=note, **sliders)._ahead(at_cost, product(unasked))
 
 
 def _sample(rows: Design, most: int) -> tuple[Design, str]:
@@ -134,7 +138,7 @@ def _draw_accuracies(ax: Axes, commonest: float) -> list[Line2D]:
         *ax.plot([], [], "o", color="black", animated=True),
     ]
     ax.axhline(commonest, color=GREY, linestyle=":", linewidth=1)
-    ax.text(_GAMMAS[-1], commonest, "always the commonest class", ha="right", va="top", color=GREY)
+    ax.text(_GAMMAS[0], commonest - 0.01, "always the commonest class", va="top", color=GREY)
     ax.set(xscale="log", xlim=(_GAMMAS[0] / 1.3, _GAMMAS[-1] * 1.3), ylim=(commonest - 0.1, 1.02))
     ax.set_xticks(_GAMMAS, [f"{gamma:g}" for gamma in _GAMMAS])
     ax.minorticks_off()

@@ -1,9 +1,8 @@
 """A picture rebuilt from two thin nonnegative factors."""
 
-import os
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cache
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,6 @@ from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import stepped
 from regbook.explore._engine import Explorer, Values
 from regbook.plot._style import GREEN, GREY, RED, label_axes
-from regbook.progress import progress
 from regbook.threads import one_blas_thread
 
 __all__ = ["nmf"]
@@ -42,20 +40,19 @@ def nmf(
     usable = sorted(k for k in wanted if k < min(grey.shape))
     if len(usable) < 2:
         raise ValueError(f"Give two or more ranks below {min(grey.shape)}, the shorter side.")
-    with one_blas_thread(), ThreadPoolExecutor(os.cpu_count()) as pool:
-        products = pool.map(partial(_product, grey), usable[::-1])  # The slowest start first.
-        products = progress(products, label="Factorising", total=len(usable))
-        rebuilt = dict(zip(usable[::-1], products, strict=True))
-    errors = pd.Series({k: np.linalg.norm(grey - rebuilt[k]) for k in usable})
-    errors /= np.linalg.norm(grey)
     storage = pd.Series({k: k * sum(grey.shape) / grey.size for k in usable})
-    levels = {k: np.uint8(255 * product.clip(max=1)) for k, product in rebuilt.items()}
-    pixels = {k: np.asarray(Image.fromarray(level).convert("RGBA")) for k, level in levels.items()}
+
+    @cache
+    def rebuilt(rank: int) -> tuple[np.ndarray, float]:
+        fitted = _product(grey, rank)
+        levels = Image.fromarray(np.uint8(255 * fitted.clip(max=1))).convert("RGBA")
+        return np.asarray(levels), float(np.linalg.norm(grey - fitted) / np.linalg.norm(grey))
 
     figure, (left, right) = panels(2, height=3.8)
-    image = left.imshow(pixels[usable[0]], interpolation="nearest", animated=True)
+    pixels, worst = rebuilt(usable[0])
+    image = left.imshow(pixels, interpolation="nearest", animated=True)
     left.set_axis_off()
-    right.plot(errors, "o-", color=RED, label="error")
+    (curve,) = right.plot(usable[0], worst, "o-", color=RED, label="error", animated=True)
     right.plot(storage, "o--", color=GREEN, label="storage")
     right.set_ylim(bottom=0)
     right.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
@@ -64,12 +61,16 @@ def nmf(
     rule = right.axvline(usable[0], color=GREY, linewidth=1, animated=True)
 
     def update(rank: int) -> Values:
-        image.set_data(pixels[rank])
+        pixels, error = rebuilt(rank)
+        image.set_data(pixels)
+        so_far = [k for k in usable if k <= rank]
+        curve.set_data(so_far, [rebuilt(k)[1] for k in so_far])
         rule.set_xdata([rank, rank])
-        return {"error": round(errors[rank], 2), "storage": round(storage[rank], 3)}
+        return {"error": round(error, 2), "storage": round(storage[rank], 3)}
 
     start = usable[len(usable) // 2] if rank is None else rank
-    return Explorer(figure, update, note=note, rank=stepped("rank", usable, start))
+    slider = stepped("rank", usable, start)
+    return Explorer(figure, update, note=note, rank=slider)._ahead(rebuilt, product(usable))
 
 
 def _grey_levels(picture: Any) -> tuple[np.ndarray, str]:
@@ -91,6 +92,7 @@ def _grey_levels(picture: Any) -> tuple[np.ndarray, str]:
     return grey, "" if grey.shape == array.shape else note
 
 
+@one_blas_thread()
 def _product(grey: np.ndarray, rank: int) -> np.ndarray:
     model = NMF(rank, init="nndsvd", max_iter=_ITERATIONS, tol=0, random_state=0)
     return model.fit_transform(grey) @ model.components_

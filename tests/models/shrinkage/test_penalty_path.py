@@ -212,3 +212,15 @@ def test_elastic_net_is_optimal_despite_ties_and_collinearity(seed, ratio, famil
         pull = (y - fitted.to_numpy()) @ scale(x) / n - penalty * (1 - ratio) * b / spread
         assert_allclose(pull[b != 0], penalty * ratio * np.sign(b[b != 0]), atol=slack)
         assert abs(pull).max() <= penalty * ratio + slack
+
+
+@pytest.mark.parametrize("ratio", [1, 0.5, 0])
+def test_a_tiny_penalty_on_nearly_equal_columns_meets_the_conditions_for_a_minimum(ratio):
+    random, penalty = np.random.default_rng(0), 1e-8
+    x = random.normal(size=(25, 1)) + 1e-6 * random.normal(size=(25, 40))
+    x, y = scale(x), scale(x[:, 0] + random.normal(size=25))
+    data = pd.DataFrame(x).add_prefix("x").assign(y=y)
+    b = rb.elastic_net("y ~ .", data, [penalty], l1_ratio=ratio).params.to_numpy()[0]
+    pull = (y - x @ b) @ x / 25 / penalty - (1 - ratio) * b
+    assert_allclose(pull[b != 0], ratio * np.sign(b[b != 0]), atol=0.05)
+    assert abs(pull).max() <= ratio + 0.05

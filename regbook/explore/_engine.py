@@ -113,7 +113,9 @@ class Explorer:
     @property
     def png(self) -> bytes:
         """The picture now shown."""
-        self._png = self._png or self._canvas.png()
+        if not self._png:
+            self._require_open()
+            self._png = self._canvas.png()
         return self._png
 
     @property

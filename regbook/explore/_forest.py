@@ -1,7 +1,7 @@
 """The number of trees in a random forest."""
 
-from collections.abc import Iterator
-from itertools import islice, product
+from copy import deepcopy
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -51,12 +51,11 @@ def forest(
     if len(rows) < 10 or rows.predictors.empty:
         raise ValueError(f"A forest needs a predictor and 10 rows; got {formula!r} on {len(rows)}.")
     plane = Plane(rows, cells=110) if rows.classes is not None and spans_plane(rows) else None
-    tally, members = _Tally(rows, plane), _grow(rows, max_trees, seed)
+    tally, members = _Tally(rows, plane), _Members(rows, max_trees, seed)
 
     def errors_up_to(count: int) -> pd.DataFrame:
-        wanted = max(count - len(tally.errors), 0)
-        for member, sample in progress(islice(members, wanted), label="Trees", total=wanted):
-            tally.add(member, sample)
+        for number in progress(range(len(tally.errors), count), label="Trees"):
+            tally.add(*members[number])
         return pd.DataFrame(tally.errors[:count], range(1, count + 1), ["training", "out-of-bag"])
 
     figure, axes = panels(2 if plane else 1, height=3.8, squeeze=False)
@@ -73,30 +72,38 @@ def forest(
     def update(trees: int) -> Values:
         curves.replace(errors_up_to(trees))
         if plane:
-            image.set_data(tally.pictures[trees - 1])
+            image.set_data(tally.pictures[trees])
         numbers = {name: v for name, v in curves.mark(trees).items() if name.endswith("error")}
-        return numbers | {"rows with an out-of-bag vote": tally.judged[trees - 1]}
+        return numbers | {"rows with an out-of-bag vote": tally.judged[trees]}
 
     slider = whole("trees", 1, max_trees, trees)
     batches = product([*range(_BATCH, max_trees, _BATCH), max_trees])
     return Explorer(figure, update, note=note, trees=slider)._ahead(errors_up_to, batches)
 
 
-def _grow(rows: Design, count: int, seed: int) -> Iterator[tuple[Any, np.ndarray]]:
-    """Yield each tree with its bootstrap sample. The batches share one stream of seeds."""
-    options = {
-        "random_state": np.random.RandomState(require_whole("seed", seed, 0, 2**32 - 1)),
-        "n_jobs": -1 if len(rows) > 2000 else 1,
-    }
-    x, y = _standardised(rows, rows.predictors), rows.numbers
-    for done in range(0, count, _BATCH):
-        size = min(_BATCH, count - done)
-        if rows.classes is None:
-            batch = RandomForestRegressor(size, max_features=1 / 3, min_samples_split=6, **options)
-        else:
-            batch = RandomForestClassifier(size, **options)
-        batch.fit(x, y)
-        yield from zip(batch.estimators_, batch.estimators_samples_, strict=True)
+class _Members:
+    """Each tree with its bootstrap sample, asked for in order. An interrupt loses none."""
+
+    def __init__(self, rows: Design, count: int, seed: int) -> None:
+        self._x, self._y = _standardised(rows, rows.predictors), rows.numbers
+        self._count, self._is_number = count, rows.classes is None
+        self._seeds = np.random.RandomState(require_whole("seed", seed, 0, 2**32 - 1))
+        self._batch: dict[int, tuple[Any, np.ndarray]] = {}
+
+    def __getitem__(self, number: int) -> tuple[Any, np.ndarray]:
+        if number not in self._batch:
+            size, seeds = min(_BATCH, self._count - number), deepcopy(self._seeds)
+            options = {"random_state": seeds, "n_jobs": -1 if len(self._y) > 2000 else 1}
+            if self._is_number:
+                trees = RandomForestRegressor(
+                    size, max_features=1 / 3, min_samples_split=6, **options
+                )
+            else:
+                trees = RandomForestClassifier(size, **options)
+            trees.fit(self._x, self._y)
+            grown = zip(trees.estimators_, trees.estimators_samples_, strict=True)
+            self._batch, self._seeds = dict(enumerate(grown, number)), seeds
+        return self._batch[number]
 
 
 def _standardised(rows: Design, points: pd.DataFrame) -> np.ndarray:
@@ -118,8 +125,8 @@ class _Tally:
         self._columns = [0] if self._is_number else np.unique(self._y)  # A sample may miss a class.
         self._out_of_bag, self._voters = np.zeros((len(rows), width)), np.zeros(len(rows))
         self.errors: list[tuple[float, float]] = []
-        self.judged: list[int] = []
-        self.pictures: list[np.ndarray] = []
+        self.judged: dict[int, int] = {}
+        self.pictures: dict[int, np.ndarray] = {}
 
     def add(self, member: Any, sample: np.ndarray) -> None:
         count, grown = len(self._y), len(self.errors) + 1
@@ -127,18 +134,19 @@ class _Tally:
         votes = np.zeros_like(self._votes)
         votes[:, self._columns] = predict(self._points).reshape(len(votes), -1)
         left_out = np.bincount(sample, minlength=count) == 0
-        self._votes += votes
-        self._out_of_bag += votes[:count] * left_out[:, None]
-        self._voters += left_out
-        judged = self._voters > 0
-        held_out = self._error(self._out_of_bag[judged] / self._voters[judged, None], judged)
-        self.errors.append((self._error(self._votes[:count] / grown, slice(None)), held_out))
-        self.judged.append(int(judged.sum()))
+        total, voters = self._votes + votes, self._voters + left_out
+        out_of_bag, judged = self._out_of_bag + votes[:count] * left_out[:, None], voters > 0
+        held_out = self._error(out_of_bag[judged] / voters[judged, None], judged)
+        errors = self._error(total[:count] / grown, slice(None)), held_out
         if self._plane:
-            shares = self._votes[count:] / grown
+            shares = total[count:] / grown
             picture = self._plane.picture(shares.argmax(axis=1))
             picture[..., 3] = (75 * shares.max(axis=1) ** 2).reshape(picture.shape[:2])
-            self.pictures.append(picture)
+            self.pictures[grown] = picture
+        self.judged[grown] = int(judged.sum())
+        # Kept last, so that an interrupted tree does not vote twice.
+        self._votes, self._out_of_bag, self._voters = total, out_of_bag, voters
+        self.errors.append(errors)
 
     def _error(self, means: np.ndarray, rows: Any) -> float:
         y = self._y[rows]

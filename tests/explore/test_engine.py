@@ -204,3 +204,11 @@ def test_other_positions_are_worked_out_after_the_first_picture_not_before():
 
     asyncio.run(asyncio.wait_for(show(), 60))
     assert worked == [2, 0, 1, 3]
+
+
+@pytest.mark.parametrize("part", ["png", "widget"])
+def test_an_explorer_closed_before_it_was_drawn_says_so(part):
+    explorer = rb.explore.knn("mpg ~ wt", rb.load("mtcars"))
+    explorer.close()
+    with pytest.raises(RuntimeError, match="Make a new one"):
+        getattr(explorer, part)

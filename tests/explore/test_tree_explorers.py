@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.tree import DecisionTreeClassifier
 
 import regbook as rb
 
@@ -83,3 +84,25 @@ def test_forest_on_a_sample_that_misses_some_classes(sweep):
     letters = rb.load("letters")
     explorer = rb.explore.forest("lettr ~ xybar + xegvy", letters, max_trees=30, max_rows=12)
     assert sweep(explorer)[-1]["training error"] < 0.3
+
+
+@pytest.mark.parametrize(
+    ("owner", "step"), [(RandomForestClassifier, "fit"), (DecisionTreeClassifier, "predict_proba")]
+)
+def test_a_forest_goes_on_after_an_interrupt(monkeypatch, owner, step):
+    whole, stopped = (
+        rb.explore.forest("Species ~ .", rb.load("iris"), max_trees=30) for _ in range(2)
+    )
+    real = getattr(owner, step)
+
+    def interrupted(*given, **options):
+        real(*given, **options)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(owner, step, interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            stopped.set(trees=25)
+    for explorer in (whole, stopped):
+        explorer.set(trees=30)
+    assert stopped.values == whole.values

@@ -14,6 +14,7 @@ from regbook.models.base.likelihood_fit import LikelihoodFit
 from regbook.models.base.normal_errors import NormalErrorsFit
 from regbook.models.inference.any_fit import as_fit
 from regbook.models.inference.nesting import nested_within, require_same_rows
+from regbook.models.regression.linear import LeastSquaresFit
 from regbook.models.regression.nonlinear import NonlinearFit
 from regbook.progress import progress
 
@@ -42,6 +43,11 @@ def anova(fit: Any, other: Any = None) -> pd.DataFrame:
 def _testable(given: Any) -> Any:
     fit = as_fit(given, Fit)
     as_fit(fit._estimates or fit, CoefficientFit, "To compare other models, use rb.compare().")
+    if isinstance(fit, LeastSquaresFit) and fit._is_exact:
+        raise ValueError(
+            f"{fit.formula!r} fits exactly, so there is no error to test against. Drop any "
+            "predictor that is made from the response, or use more rows."
+        )
     return fit
 
 

@@ -45,7 +45,8 @@ class LeastSquaresFit(NormalErrorsFit):
     def _set_solution(self, solution: Solution, parts: np.ndarray, log_weights: float) -> None:
         """`parts` splits the weighted response along orthonormal columns, the intercept first."""
         self._total = float(np.sum(parts[int(self.coding.formula.intercept) :] ** 2))
-        self._constant_response = self._total <= 1e-26 * np.sum(parts**2)
+        rounding = 1e-26 * np.sum(parts**2)
+        self._constant_response, self._is_exact = self._total <= rounding, solution.rss <= rounding
         self._log_weights, self.ssr = log_weights, solution.rss
         self.df_resid = self.nobs - len(solution.unscaled_cov)
         self.scale = self.ssr / self.df_resid if self.df_resid else np.nan

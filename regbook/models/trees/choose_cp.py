@@ -23,19 +23,22 @@ def choose_cp(
     min_cp: float = 0.001,
     folds: Any = 10,
     seed: Any = 0,
-    **options: Any,
+    min_split: int = 20,
+    min_leaf: int | None = None,
+    max_depth: int = 30,
 ) -> "ChoiceOfCp":
     """Cross-validate every tree that pruning can give: rpart's `printcp` (Section 10.4).
 
     The error is the mean squared error, or for classes the share misclassified; rpart divides it
     by the root's. Each fold's tree is grown once, at `min_cp`, and serves every cp. `folds` and
-    `seed` are as in `cross_validate`, and other options go to `tree`.
+    `seed` are as in `cross_validate`, and the limits on growth as in `tree`.
 
     >>> choose_cp("Species ~ .", rb.load("iris")).fit.n_leaves
     3
     """
     rows = design(formula, data, response="either")
-    return ChoiceOfCp(fit_tree(rows, min_cp, **options), folds, seed)
+    largest = fit_tree(rows, min_cp, min_split=min_split, min_leaf=min_leaf, max_depth=max_depth)
+    return ChoiceOfCp(largest, folds, seed)
 
 
 class ChoiceOfCp(Summarised):

@@ -206,3 +206,11 @@ def test_the_cure_for_different_rows_works():
     cured = rb.anova(small.refit(data.loc[large.fittedvalues.index]), large)
     theirs = [smf.ols(fit.formula, data.dropna()).fit() for fit in (large, small)]
     assert cured["p-value"].iloc[-1] == pytest.approx(theirs[0].compare_f_test(theirs[1])[1])
+
+
+def test_an_exact_fit_has_no_error_to_test_against():
+    cars = rb.load("mtcars").assign(total=lambda d: d.wt + d.hp / 7)
+    small, exact = rb.lm("total ~ wt", cars), rb.lm("total ~ wt + hp + qsec", cars)
+    for fits in ([exact], [small, exact]):
+        with pytest.raises(ValueError, match="fits exactly"):
+            rb.anova(*fits)

@@ -8,6 +8,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 from typing import NamedTuple
 
+from regbook.files import write_whole
 from regbook.paths import NOTEBOOKS, cache_folder
 
 RECORDING = "application/vnd.regbook.recording+json"
@@ -40,8 +41,7 @@ def screens_of(paths: Sequence[Path]) -> dict[Path, list[Screen]]:
     for path in stamps.keys() & wanted:
         if not any(screen.failure for screen in found[path]):
             with suppress(OSError):  # A shared cache may be read-only.
-                _kept(path).parent.mkdir(parents=True, exist_ok=True)
-                _kept(path).write_text(json.dumps({stamps[path]: found[path]}), encoding="utf-8")
+                write_whole(_kept(path), json.dumps({stamps[path]: found[path]}).encode())
     return found
 
 

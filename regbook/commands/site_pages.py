@@ -69,13 +69,13 @@ def write_pages(project: Path, source: Path, menus: Menus, screens: Screens) -> 
 
 
 def _front_page(project: Path, source: Path, notebooks: dict[str, Path], screens: Screens) -> str:
-    """The README, with the start page's first explorer after its opening paragraph."""
-    title, opening, *rest = (project / "README.md").read_text(encoding="utf-8").split("\n\n")
+    """The README, with the start page's first explorer in place of its picture."""
+    title, *rest = (project / "README.md").read_text(encoding="utf-8").split("\n\n")
     name, path = next(iter(notebooks.items()))
     welcome = f'<p><a class="start" href="{escape(name)}.html">Start reading</a></p>'
     for screen in [screen for screen in screens.get(path, []) if screen.recording][:1]:
         welcome = f"<p><b>{screen.question}</b></p>{_player(screen, source, '')}{welcome}"
-    parts = [title, _fenced("{raw} html", welcome), opening, *rest]
+    parts = [title, _fenced("{raw} html", welcome), *rest]
     return "\n\n".join(part for part in parts if not part.startswith("![") or not screens)
 
 

@@ -8,7 +8,6 @@ import json
 from collections.abc import Callable, Iterable
 from functools import partial
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 from regbook.exercises.trials import Trial
@@ -22,13 +21,12 @@ CHAPTERS = range(1, 13)
 def definite_answers(chapter: int) -> dict[str, dict[str, Any]]:
     """Return, by id, the fields of a `Trial` for each of a chapter's definite answers."""
     path = DATA / "answers" / f"ch{chapter:02}.json"
-    return json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
+    return json.loads(path.read_text(encoding="utf-8"))
 
 
 def function_problems(chapter: int) -> dict[str, Problem]:
     """Return, by id, what tries out each function that a chapter asks for."""
-    module = f"regbook.exercises.ch{chapter:02}"
-    return import_module(module).TRIALS if find_spec(module) else {}
+    return import_module(f"regbook.exercises.ch{chapter:02}").TRIALS
 
 
 def problems(chapter: int) -> dict[str, Problem]:

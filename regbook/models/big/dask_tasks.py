@@ -8,9 +8,9 @@ import dask
 from dask.callbacks import Callback
 from dask.delayed import Delayed
 from dask.system import CPU_COUNT
-from threadpoolctl import threadpool_limits
 
 from regbook.progress import progress
+from regbook.threads import one_blas_thread
 
 _TASKS_PER_THREAD = 4
 
@@ -53,7 +53,7 @@ def results(
 def _here(batch: list[Delayed], bar: Any) -> tuple[Any, ...]:
     keys = {one.key for one in batch}
     ticks = Callback(posttask=lambda key, *_: bar.update(key in keys))
-    with threadpool_limits(1, "blas"), ticks:
+    with one_blas_thread(), ticks:
         return dask.compute(*batch, scheduler="threads")
 
 

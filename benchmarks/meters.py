@@ -12,7 +12,7 @@ import psutil
 
 MEMORY_CAP = 8e9  # bytes
 REPEATS, SECONDS = (3, 200), 2  # the least and most turns each, and the time to fill with them
-SLOW = 8  # seconds. A call that takes longer is made only once.
+SLOW = 20  # seconds. A call that takes longer is made only once.
 BEHIND = 1  # So is a peer that takes this many seconds more than twice the fastest peer's time.
 
 

@@ -12,6 +12,7 @@ from regbook.models.inference.any_fit import as_fit
 from regbook.models.neighbours.distances import require_count
 from regbook.models.neighbours.knn import KnnFit
 from regbook.models.neighbours.neighbourhoods import Neighbourhoods
+from regbook.models.neighbours.search import require_feasible
 from regbook.plot._diagnostics import GUIDE, draw_agreement
 from regbook.plot._style import BLUE, GREY, RED, draw_points, label_axes
 
@@ -34,6 +35,7 @@ def against_knn(fit: Fit, *, k: int | None = None, max_k: int | None = None) -> 
         raise ValueError(f"{fit.design.y.name!r} is the same in every row. Nothing can fit it.")
     max_k = min(200, fit.nobs // 2) if max_k is None else max_k
     require_count("max_k", max_k, fit.nobs, others=True)
+    require_feasible(fit.nobs, max_k)
     rows = plain_design(fit)
     shown = np.sort(np.random.default_rng(0).permutation(design_by_value(rows))[:_MOST_POINTS])
     estimates, knn_r2 = _every_k(KnnFit(rows, max_k, leave_one_out=True), shown)

@@ -63,7 +63,7 @@ class Search:
         """The summary of the k nearest rows to each query point."""
         if not len(queries):
             return self.at_points(self.points[:1], k, summary, width=width)[:0]
-        _require_feasible(len(queries), k)
+        require_feasible(len(queries), k)
         asked = DistinctPoints(queries)
 
         def work(block: np.ndarray) -> Parts:
@@ -90,7 +90,7 @@ class Search:
     def _by_rows(
         self, k: int, summary: Summary, in_order: bool, width: int
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        _require_feasible(len(self.points), k)
+        require_feasible(len(self.points), k)
         distinct = self.distinct
 
         def work(block: np.ndarray) -> Parts:
@@ -197,7 +197,8 @@ def distances_to(coordinates: np.ndarray, queries: np.ndarray, points: np.ndarra
     return np.sqrt(squares, out=squares)
 
 
-def _require_feasible(queries: int, k: int) -> None:
+def require_feasible(queries: int, k: int) -> None:
+    """Refuse a search of more than `MOST` neighbours in all."""
     if queries * int(k) > MOST:
         raise ValueError(
             f"Finding {k:,} neighbours for each of {queries:,} rows would take too long: the limit "

@@ -85,6 +85,7 @@ def test_refusals(ax):
     for formula in ("mpg ~ wt", "mpg ~ log(wt) + hp", "mpg ~ wt + factor(am)"):
         with pytest.raises(ValueError, match="two numeric columns"):
             rb.plot.partition(rb.tree(formula, cars), ax=ax)
-    for draw in (rb.plot.tree, rb.plot.partition, rb.plot.network):
-        with pytest.raises(TypeError, match=r"takes the result of rb\.tree"):
+    makers = {rb.plot.tree: "tree", rb.plot.partition: "tree", rb.plot.network: "network"}
+    for draw, maker in makers.items():
+        with pytest.raises(TypeError, match=rf"takes the result of rb\.{maker}"):
             draw(rb.lm("mpg ~ wt", cars), ax=ax)

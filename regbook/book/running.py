@@ -43,12 +43,16 @@ class Failure:
 
 @dataclass
 class Run:
-    """A notebook with the outputs of this run only, and the seconds that each cell took."""
+    """A notebook with the outputs of this run only, and the seconds that each cell took.
+
+    It runs in `folder`, or else in an empty one.
+    """
 
     path: Path
     notebook: NotebookNode
     seconds: dict[int, float] = field(default_factory=dict)
     failure: Failure | None = None
+    folder: Path | None = None
 
 
 def read_cleared(path: Path) -> Run:
@@ -84,7 +88,7 @@ def execute(
         cores = asyncio.Semaphore(min(os.cpu_count() or 1, MOST_KERNELS))
 
         async def execute_one(run: Run) -> None:
-            async with cores, _client(run.notebook, cell_seconds) as client:
+            async with cores, _client(run, cell_seconds) as client:
                 await _execute_cells(run, client, after_cell)
 
         async with asyncio.TaskGroup() as tasks:
@@ -97,17 +101,17 @@ def execute(
 
 
 @asynccontextmanager
-async def _client(notebook: NotebookNode, cell_seconds: int) -> AsyncIterator[NotebookClient]:
-    """Start a kernel in an empty folder, and kill it and its children afterwards."""
+async def _client(run: Run, cell_seconds: int) -> AsyncIterator[NotebookClient]:
+    """Start a kernel, and kill it and its children afterwards."""
     # With no folders to search, the only kernel is ipykernel's own, on this interpreter.
     manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     client = NotebookClient(
-        notebook, manager, timeout=cell_seconds, record_timing=False, coalesce_streams=True
+        run.notebook, manager, timeout=cell_seconds, record_timing=False, coalesce_streams=True
     )
     with TemporaryDirectory(prefix="regbook-", ignore_cleanup_errors=True) as folder:
         try:
             await client.async_start_new_kernel(
-                cwd=folder,
+                cwd=str(run.folder or folder),
                 env=_environment(Path(folder)),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,

@@ -1,16 +1,23 @@
 """`regbook verify` on exercises: run each student's notebooks afresh, and collect the marks."""
 
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from nbformat import v4
 
-from regbook.book.key import chapter_named
+from regbook.book.key import chapter_named, title_of
 from regbook.book.running import Run, execute, outputs_of, read_cleared
 from regbook.commands.mark_sheet import STATUSES, Student, report, write_csv
-from regbook.commands.submissions import by_student, chapters_practised
-from regbook.exercises.problems import CHAPTERS, problems
+from regbook.commands.submissions import (
+    by_student,
+    chapters_practised,
+    copy_surroundings,
+    ids_checked,
+)
+from regbook.exercises.problems import PRACTISED, chapter_of, problems
 from regbook.progress import progress
 
 WARNING = "This runs the code in these notebooks, with your access to files and the network."
@@ -24,13 +31,14 @@ def verify_exercises(
     Return 1 if an answer is wrong or a check did not run, and otherwise 0.
     """
     submissions = by_student(folder)
-    handed_in = (chapters_practised(path) for paths in submissions.values() for path in paths)
-    chapters = sorted(set(map(_chapter_number, names)) or set().union(*handed_in))
+    notebooks = [path for paths in submissions.values() for path in paths]
+    wanted = set(map(chapter_named, names)) or set().union(*map(chapters_practised, notebooks))
+    ids = _ids_to_mark(wanted, set().union(*map(ids_checked, notebooks)))
     if csv:
         csv.open("a").close()  # Fail now, and not after the whole class has run.
     print(WARNING, file=sys.stderr)
     students = [
-        _mark(name, paths, chapters, cell_seconds)
+        _mark(name, paths, folder, ids, cell_seconds)
         for name, paths in progress(submissions.items(), label="Marking", unit="student")
     ]
     print(report(students))
@@ -39,36 +47,46 @@ def verify_exercises(
     return int(any(student.ids("wrong") or student.ids("not run") for student in students))
 
 
-def _chapter_number(name: str) -> int:
-    numbers = {f"ch{number:02}": number for number in CHAPTERS}
-    if (chapter := chapter_named(name)) not in numbers:
-        raise ValueError("The appendix has no exercises. Give chapters from 1 to 12.")
-    return numbers[chapter]
+def _ids_to_mark(chapters: set[str], checked: set[str]) -> list[str]:
+    """List the chapters' exercises, with those Math problems that anyone's notebook checks."""
+
+    def by_number(id: str) -> tuple[int, str]:
+        return int(re.findall(r"\d+", id)[-1]), id
+
+    return [
+        id
+        for chapter in PRACTISED
+        if chapter in chapters
+        for id in sorted(problems(chapter), key=by_number)
+        if id in checked or not id.startswith("M")
+    ]
 
 
-def _mark(name: str, paths: list[Path], chapters: list[int], cell_seconds: int) -> Student:
+def _mark(name: str, paths: list[Path], folder: Path, ids: list[str], cell_seconds: int) -> Student:
     """Mark one student. Of several notebooks for a chapter, the best verdict counts."""
     verdicts: list[dict[str, str]] = []
+    chapters = {id: str(chapter_of(id)) for id in ids}
     notes, present = [], set()
     for path in paths:
         practised = chapters_practised(path)
         present |= practised
         try:
             run = _fresh_copy(path)
-            if practised.intersection(chapters):
-                execute([run], cell_seconds)
+            if practised.intersection(chapters.values()):
+                with TemporaryDirectory(prefix="regbook-", ignore_cleanup_errors=True) as scratch:
+                    run.folder = copy_surroundings(path, folder, Path(scratch))
+                    execute([run], cell_seconds)
                 verdicts.append(_verdicts(run))
                 notes += [f"{path.name}, {trouble}" for trouble in _troubles(run)]
         except Exception as error:  # Whatever one file does, the rest of the class is marked.
             notes.append(f"{path.name} could not be run: {error}")
+    absent = [chapter for chapter in dict.fromkeys(chapters.values()) if chapter not in present]
+    notes += [f"No notebook for {title_of(chapter)}" for chapter in absent]
     marks = {}
-    for chapter in chapters:
-        if chapter not in present:
-            notes.append(f"No notebook for Chapter {chapter}")
-        for id in _ids_in_order(chapter):
-            found = [each[id] for each in verdicts if id in each]
-            unmarked = "not run" if chapter in present else "not attempted"
-            marks[id] = min(found, key=STATUSES.index, default=unmarked)
+    for id, chapter in chapters.items():
+        found = [each[id] for each in verdicts if id in each]
+        unmarked = "not attempted" if chapter in absent else "not run"
+        marks[id] = min(found, key=STATUSES.index, default=unmarked)
     return Student(name, marks, notes)
 
 
@@ -100,7 +118,3 @@ def _troubles(run: Run) -> list[str]:
     if run.failure:
         troubles.append(f"stopped in cell {run.failure.cell}: {run.failure.reason}")
     return troubles
-
-
-def _ids_in_order(chapter: int) -> list[str]:
-    return sorted(problems(chapter), key=lambda id: (int(id.split(".")[1].rstrip("abcdef")), id))

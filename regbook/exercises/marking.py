@@ -8,7 +8,7 @@ from IPython.display import display
 from regbook.book.comparison import CROSS, TICK
 from regbook.book.rendering import BLUE, GREEN, RED, with_rule
 from regbook.exercises.conduct import Misconduct, returning
-from regbook.exercises.problems import CHAPTERS, Problem, function_problems, problems
+from regbook.exercises.problems import Problem, chapter_of, function_problems, problems
 from regbook.text import plain_html
 
 __all__ = ["check_answer"]
@@ -49,7 +49,7 @@ def check_answer(id: str, answer: Any) -> None:
 
 def mark(id: str, answer: Any) -> Mark:
     """Judge an answer."""
-    chapter = next((n for n in CHAPTERS if str(id).startswith(f"{n}.")), None)
+    chapter = chapter_of(id)
     if chapter is None or id not in problems(chapter):
         known = ", ".join(problems(chapter)) if chapter else 'text such as "2.1a"'
         raise ValueError(f"There is no check for exercise {id!r}. The ids are {known}.")

@@ -32,6 +32,7 @@ rmse <- function(errors) sqrt(mean(errors^2))
 every <- function(step, table) seq_len(nrow(table)) %% step == 1
 
 write_answers <- function(chapter, answers) {
-  path <- sprintf("data/answers/ch%02d.json", chapter)
+  name <- if (is.numeric(chapter)) sprintf("ch%02d", chapter) else chapter
+  path <- sprintf("data/answers/%s.json", name)
   jsonlite::write_json(answers, path, auto_unbox = TRUE, digits = I(9), na = "null", pretty = TRUE)
 }

@@ -3,11 +3,11 @@ import csv
 import nbformat
 import pytest
 
-from regbook.book.key import results_of
+from regbook.book.key import notebook_of, results_of
 from regbook.cli import main
-from regbook.commands.submissions import by_student, holds_exercises
+from regbook.commands.submissions import by_student, chapters_practised, holds_exercises
 from regbook.commands.verify import verify
-from regbook.exercises.problems import problems
+from regbook.exercises.problems import PRACTISED, problems
 from regbook.paths import NOTEBOOKS
 
 
@@ -62,6 +62,7 @@ def test_missing_notebooks_fail(tmp_path, capsys):
     assert report.endswith("\n0 of 443 results reproduced\n")
 
 
+SHIPPED = "02-linear-models.ipynb"
 IMPORT = "import regbook as rb"
 RIGHT = 'rb.check_answer("2.4", lambda p, noise: p / (p + noise))'
 WRONG = 'rb.check_answer("2.2", [0, 1])'
@@ -77,16 +78,15 @@ def marked(folder, *options):
 
 
 def test_one_students_exercises_are_marked_past_an_error(write_notebook, tmp_path, capsys):
-    path = write_notebook("02-a.ipynb", IMPORT, WRONG, "1 / 0", RIGHT, BLANK)
+    path = write_notebook(SHIPPED, IMPORT, WRONG, "1 / 0", RIGHT, BLANK)
     before = path.read_bytes()
     status, rows = marked(tmp_path)
     marks = [rows[tmp_path.name][f"exercise {id}"] for id in ("2.4", "2.2", "2.5", "2.6")]
     assert status == 1 and marks == ["right", "wrong", "not attempted", "not run"]
     printed = capsys.readouterr()
-    assert (
-        f"1 of {len(problems(2))} right\n  right          2.4\n  wrong          2.2" in printed.out
-    )
-    assert "02-a.ipynb, cell 3: ZeroDivisionError" in printed.out
+    count = sum(not id.startswith("M") for id in problems("ch02"))
+    assert f"1 of {count} right\n  right          2.4\n  wrong          2.2" in printed.out
+    assert f"{SHIPPED}, cell 3: ZeroDivisionError" in printed.out
     assert "runs the code" in printed.err and path.read_bytes() == before
 
 
@@ -127,13 +127,42 @@ def test_exercises_are_told_from_chapters():
     assert holds_exercises(NOTEBOOKS / "exercises") and not holds_exercises(NOTEBOOKS)
 
 
-@pytest.mark.parametrize(
-    ("words", "message"),
-    [
-        (["--csv", "marks.csv"], "--csv is for exercises"),
-        (["a", "--notebooks", str(NOTEBOOKS / "exercises")], "no exercises"),
-    ],
-)
-def test_what_cannot_be_marked_is_refused(words, message, capsys):
-    assert main(["verify", *words]) == 1
-    assert message in capsys.readouterr().err
+def test_marks_are_only_for_exercises(capsys):
+    assert main(["verify", "--csv", "marks.csv"]) == 1
+    assert "--csv is for exercises" in capsys.readouterr().err
+
+
+def test_only_an_exact_shipped_name_means_not_renamed(write_notebook, tmp_path):
+    renamed = ["02-linear-models-ann", "02-linear-models-bob", "02-linear-models (1)", "21-dan"]
+    for name in [*renamed, "02-linear-models", "03-assumptions"]:
+        write_notebook(f"{name}.ipynb", RIGHT)
+    counts = {name: len(paths) for name, paths in by_student(tmp_path).items()}
+    assert counts == dict.fromkeys(renamed, 1) | {tmp_path.name: 2}
+
+
+def test_a_notebook_and_a_folder_of_one_name_are_two_students(write_notebook, tmp_path):
+    (tmp_path / "ann").mkdir()
+    write_notebook(f"ann/{SHIPPED}", RIGHT)
+    write_notebook("ann.ipynb", RIGHT)
+    assert list(by_student(tmp_path)) == ["ann", "ann.ipynb"]
+
+
+@pytest.mark.parametrize("chapter", PRACTISED)
+def test_a_notebook_is_recognised_without_its_title(chapter, tmp_path):
+    notebook = nbformat.read(notebook_of(chapter, NOTEBOOKS / "solutions"), 4)
+    notebook.cells[0] = nbformat.v4.new_code_cell('rb.check("1.6:n", 1015)')
+    nbformat.write(notebook, tmp_path / "ann.ipynb")
+    assert chapters_practised(tmp_path / "ann.ipynb") == {chapter}
+
+
+@pytest.mark.parametrize(("notebook", "data"), [("ann", ""), ("ann/week/work", "ann/week")])
+def test_a_file_beside_a_notebook_is_there_and_is_not_changed(
+    write_notebook, tmp_path, notebook, data
+):
+    (tmp_path / data).mkdir(parents=True, exist_ok=True)
+    (tmp_path / data / "power.csv").write_text("1")
+    reading = "power = int(open('power.csv').read()); open('power.csv', 'w').write('2')"
+    write_notebook(f"{notebook}.ipynb", IMPORT, reading, RIGHT.replace("p / ", "p**power / "))
+    _, rows = marked(tmp_path)
+    assert rows["ann"]["exercise 2.4"] == "right"
+    assert (tmp_path / data / "power.csv").read_text() == "1"

@@ -1,3 +1,8 @@
+"""hints_followed/ has what a student types on following each hint, after the notebook's set-up.
+
+That is run, and then any code in the hint that it has not used. `right` marks an answer.
+"""
+
 import re
 from pathlib import Path
 
@@ -7,24 +12,25 @@ import pytest
 
 from regbook.book.key import notebook_of
 from regbook.exercises.marking import mark
-from regbook.exercises.problems import CHAPTERS
+from regbook.exercises.problems import PRACTISED
 from regbook.paths import NOTEBOOKS
 
 R_NAMES = {"pnorm", "pmvnorm", "system.time", "parvsnonparplot"}
 
-_text = Path(__file__).with_name("hints_followed.txt").read_text(encoding="utf-8")
+_files = sorted(Path(__file__).with_name("hints_followed").glob("*.txt"))
+_text = "\n".join(path.read_text(encoding="utf-8") for path in _files)
 _, *_parts = re.split(r"(?m)^## (\S+)\n", _text)
 FOLLOWED = dict(zip(_parts[::2], _parts[1::2], strict=True))
 
 
 def exercises(chapter):
     """Yield each exercise's number, the code in its hints, and the set-up that it adds."""
-    cells = nbformat.read(notebook_of(f"ch{chapter:02}", NOTEBOOKS / "exercises"), 4).cells
+    cells = nbformat.read(notebook_of(chapter, NOTEBOOKS / "exercises"), 4).cells
     number, fragments, set_up = None, [], []
     for cell in cells:
-        if heading := re.match(r"## Exercise (\S+)", cell.source):
+        if heading := re.match(r"## (Exercise|Math problem) (\S+)", cell.source):
             yield number, fragments, set_up
-            number, fragments, set_up = heading[1], [], []
+            number, fragments, set_up = "M" * (heading[1] != "Exercise") + heading[2], [], []
         for hint in re.findall(r"(?s)Hint</summary>(.*?)</details>", cell.source):
             fragments += re.findall(r"`([^`]+)`", hint)
         if cell.cell_type == "code" and "rb.check_answer" not in cell.source:
@@ -45,7 +51,7 @@ def no_figures_left(monkeypatch):
     plt.close("all")
 
 
-@pytest.mark.parametrize("chapter", CHAPTERS)
+@pytest.mark.parametrize("chapter", PRACTISED)
 def test_the_code_in_every_hint_runs(chapter):
     notebook = {"right": right}
     for number, fragments, set_up in exercises(chapter):

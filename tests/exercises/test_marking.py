@@ -4,11 +4,11 @@ import pytest
 
 from regbook.exercises.figures import rounded
 from regbook.exercises.marking import _try_out, mark
-from regbook.exercises.problems import CHAPTERS, definite_answers, function_problems
+from regbook.exercises.problems import PRACTISED, definite_answers, function_problems
 from regbook.exercises.trials import Trial
 
-DEFINITE = {id: fields for n in CHAPTERS for id, fields in definite_answers(n).items()}
-FUNCTIONS = [id for n in CHAPTERS for id in function_problems(n)]
+DEFINITE = {id: fields for n in PRACTISED for id, fields in definite_answers(n).items()}
+FUNCTIONS = [id for n in PRACTISED for id in function_problems(n)]
 
 
 def spoilt(value):

@@ -7,20 +7,19 @@ import pytest
 
 from regbook.book.key import notebook_of
 from regbook.book.running import outputs_of
-from regbook.exercises.problems import CHAPTERS, problems
+from regbook.exercises.problems import PRACTISED, problems
 from regbook.paths import NOTEBOOKS
 
 student_copy = runpy.run_path(NOTEBOOKS.parent / "scripts/write_exercises.py")["student_copy"]
 
-# The book's Data and Mini-CRAN problems, which come first in each chapter.
-COUNTS = dict(zip(CHAPTERS, [6, 6, 3, 3, 6, 10, 5, 3, 10, 6, 3, 5], strict=True))
-OURS = ([True] * 2, [True] * 3)  # Two or three of our own follow them.
+# The book's Data and Mini-CRAN problems, which have the first numbers in each chapter.
+COUNTS = dict(zip(PRACTISED, [6, 6, 3, 3, 6, 10, 5, 3, 10, 6, 3, 5, 0], strict=False))
 
-pytestmark = pytest.mark.parametrize("chapter", CHAPTERS)
+pytestmark = pytest.mark.parametrize("chapter", PRACTISED)
 
 
 def read(folder, chapter):
-    return nbformat.read(notebook_of(f"ch{chapter:02}", NOTEBOOKS / folder), as_version=4)
+    return nbformat.read(notebook_of(chapter, NOTEBOOKS / folder), as_version=4)
 
 
 def marks(notebook):
@@ -38,11 +37,11 @@ def content(notebook):
 
 def test_every_problem_has_a_hint_and_a_check_or_a_list(chapter):
     text = "\n".join(cell.source for cell in read("exercises", chapter).cells)
-    _, *parts = re.split(r"(?m)^## Exercise (\d+\.\d+)", text)
-    assert parts[::2] == [f"{chapter}.{number + 1}" for number in range(len(parts) // 2)]
-    is_ours = [body.partition("\n")[0].endswith("(ours)") for body in parts[1::2]]
-    assert not any(is_ours[: COUNTS[chapter]]) and is_ours[COUNTS[chapter] :] in OURS
-    for body in parts[1::2]:
+    found = re.findall(r"(?ms)^## Exercise \w+\.(\d+)(.*?)(?=^## |\Z)", text)
+    assert sorted(int(number) for number, _ in found) == list(range(1, len(found) + 1))
+    assert len(found) >= COUNTS[chapter] + 2
+    for number, body in found:
+        assert body.partition("\n")[0].endswith("(ours)") == (int(number) > COUNTS[chapter])
         assert "<summary>Hint</summary>" in body
         assert "rb.check_answer" in body or "A good answer covers" in body
 
@@ -61,5 +60,5 @@ def test_the_exercises_are_not_stale(chapter):
 
 
 def test_the_chapter_links_to_its_exercises(chapter):
-    name = notebook_of(f"ch{chapter:02}", NOTEBOOKS).name
+    name = notebook_of(chapter, NOTEBOOKS).name
     assert any(f"(exercises/{name})" in cell.source for cell in read("", chapter).cells)

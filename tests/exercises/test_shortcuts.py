@@ -12,10 +12,10 @@ import regbook as rb
 from regbook import simultaneous_intervals as under_an_alias
 from regbook.book.key import notebook_of
 from regbook.exercises.marking import mark
-from regbook.exercises.problems import CHAPTERS, function_problems
+from regbook.exercises.problems import PRACTISED, chapter_of, function_problems
 from regbook.paths import NOTEBOOKS
 
-FUNCTIONS = [id for n in CHAPTERS for id in function_problems(n)]
+FUNCTIONS = [id for n in PRACTISED for id in function_problems(n)]
 TABLES = ["5.6", "6.7", "6.10", "7.4", "8.3", "9.6", "9.7a", "9.8", "11.2"]
 DEFINITIONS = ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef
 
@@ -23,7 +23,7 @@ DEFINITIONS = ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef
 @cache
 def solution(id):
     """Return the function that the solutions pass to the check, without running the rest."""
-    path = notebook_of(f"ch{int(id.split('.')[0]):02}", NOTEBOOKS / "solutions")
+    path = notebook_of(chapter_of(id), NOTEBOOKS / "solutions")
     code = "\n".join(c.source for c in nbformat.read(path, 4).cells if c.cell_type == "code")
     names = {}
     for statement in ast.parse(code).body:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
-from PIL import Image
+from PIL import Image, ImageChops
 
 from regbook.book import CELL_SECONDS
 from regbook.book.running import Run, execute, outputs_of, read_cleared
@@ -22,7 +22,7 @@ from regbook.book.stored_checks import judge
 from regbook.saving import WIDGET_VIEW
 
 SLOW_SECONDS = 3
-BUSY_PICTURE = 250_000  # characters of base64
+UNSEEN_CHANGE = 10  # levels of red, green or blue, out of 255
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
@@ -45,10 +45,11 @@ def tidy(notebook: NotebookNode) -> None:
 
 
 def with_palette(encoded: str) -> str:
-    """Store a picture in 256 colours, which takes a third of the room; a busy one, in 64."""
+    """Store a picture in 256 colours, which takes a third of the room, if no pixel shows it."""
     picture, file = Image.open(BytesIO(b64decode(encoded))).convert("RGB"), BytesIO()
-    colours = 64 if len(encoded) > BUSY_PICTURE else 256
-    picture.quantize(colours, Image.Quantize.MAXCOVERAGE).save(file, "png", optimize=True)
+    reduced = picture.quantize(256, Image.Quantize.MAXCOVERAGE)
+    change = max(ImageChops.difference(picture, reduced.convert("RGB")).tobytes())
+    (reduced if change <= UNSEEN_CHANGE else picture).save(file, "png", optimize=True)
     return b64encode(file.getvalue()).decode()
 
 

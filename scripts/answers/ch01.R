@@ -41,6 +41,13 @@ rivals <- list(lm(siri ~ abdomen, taped[few, ]), lm(siri ~ ., taped[few, ]))
 misses <- function(rows, size = mae) sapply(rivals, function(fit) size(rows$siri - predict(fit, rows)))
 squares <- "That is the root of the mean square. Use absolute values."
 
+tape <- scale(men[c("abdomen", "weight", "wrist")])
+left_out <- sapply(1:100, function(k) rmse(men$siri - FNN::knn.reg(tape, y = men$siri, k = k)$pred))
+three <- left_out[c(1, which.min(left_out), 100)]
+
+gears <- coef(lm(mpg ~ wt * am, cars))
+sugar <- coef(glm(Diab ~ Gluc, binomial, subset(load_data("pima"), Gluc > 0)))
+
 write_answers(1, list(
   # Ties among neighbours move one split's error by about 0.02, and a mean of 20 by less.
   `1.1` = answer("the linear model's mean error, then k-NN's", errors[1:2], absolute = 0.02, slips = list(
@@ -49,9 +56,9 @@ write_answers(1, list(
   )),
   `1.2` = answer("a woman's mean wage minus a man's", gap(by_age, graduates), slips = list(
     "That is the gap from all the rows. Keep only the degree holders." = gap(by_age, census),
-    "The coefficient of fem alone is the gap at age 0." = b["fem"],
+    "The coefficient of female alone is the gap at age 0." = b["fem"],
     "Include the interaction with the square of age." = b["fem"] + 32 * b["age:fem"],
-    "Extend (1.28), which has no interactions with education." = gap(update(by_age, . ~ . + (ms + phd):fem), graduates)
+    "Extend the given model, which has no interactions with education." = gap(update(by_age, . ~ . + (ms + phd):fem), graduates)
   )),
   `1.3` = answer("R² of the fit", body$r.squared, slips = list(
     "That is the adjusted R²." = body$adj.r.squared,
@@ -68,5 +75,24 @@ write_answers(1, list(
   )),
   `1.8b` = answer("the small model's error, then the large one's", misses(taped[!few, ]), slips = setNames(
     list(misses(taped[!few, ], rmse), misses(taped)), c(squares, "Leave out the men who were fitted.")
+  )),
+  `1.9a` = answer("the best k", which.min(left_out), slips = list(
+    "That k has the least training error. Use the leave-one-out error." = 1L
+  )),
+  `1.9b` = answer("the RMSE at k = 1, at the best k and at k = 100", three, slips = list(
+    "Those are mean squared errors. Take their square roots." = three^2
+  )),
+  `1.10a` = answer("the automatics' slope, then the manuals'", gears["wt"] + c(0, gears["wt:am"]), slips = list(
+    "The interaction's coefficient is the difference between the slopes." = gears[c("wt", "wt:am")]
+  )),
+  `1.10b` = answer("the manuals' mean minus the automatics'", gears["am"] + 3 * gears["wt:am"], slips = list(
+    "The coefficient of am alone is the gap at a weight of 0." = gears["am"],
+    "wt is in thousands of pounds." = gears["am"] + 3000 * gears["wt:am"]
+  )),
+  `1.11a` = answer("the probability at a glucose of 120", plogis(sum(sugar * c(1, 120))), slips = list(
+    "That is the sum s. Pass it through the logistic function." = sum(sugar * c(1, 120))
+  )),
+  `1.11b` = answer("the glucose at which the guess changes", -sugar[1] / sugar[2], slips = list(
+    "The probability is one half where the sum s is 0, and not where s is 0.5." = (0.5 - sugar[1]) / sugar[2]
   ))
 ))

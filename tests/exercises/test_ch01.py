@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.stats import binom
 
 from regbook.exercises.marking import mark
 
@@ -10,6 +11,10 @@ def curve(order=-1, points=50):
         ax.plot(t, np.polyval(coefficients[::order], t))
 
     return draw
+
+
+def by_count(tail, below=1):
+    return lambda r, t, k, n, cdf: tail(k, n, cdf(t + r) - cdf(t - below * r))
 
 
 @pytest.mark.parametrize(
@@ -24,6 +29,12 @@ def curve(order=-1, points=50):
         ("1.6a", curve(order=1), "constant comes first"),
         ("1.6a", curve(points=3), "smooth"),
         ("1.6a", lambda ax, *given: (ax.clear(), curve()(ax, *given)), "over its points"),
+        ("M1.7", lambda s: 2 / 3, "Divide the joint density"),
+        ("M1.7", lambda s: s, "not its mean"),
+        ("M1.9", by_count(binom.pmf), "More than k"),
+        ("M1.9", by_count(binom.sf), "Exactly k"),
+        ("M1.9", by_count(lambda k, n, q: binom.cdf(k - 1, n, q)), "further away"),
+        ("M1.9", by_count(lambda k, n, q: binom.sf(k - 1, n, q), below=0), "both sides"),
     ],
 )
 def test_a_plausible_mistake_is_named(id, function, advice):

@@ -48,6 +48,16 @@ college <- glm(degree ~ nearc4 + black + south, binomial, men)
 chance <- function(near, rows = men) mean(predict(college, transform(rows, nearc4 = near), type = "response"))
 average_man <- as.data.frame(t(colMeans(men[c("black", "south")])))
 
+tally <- as.data.frame(table(load_data("forest_fires")[c("month", "day")]), responseName = "fires")
+tally$weekend <- as.numeric(tally$day %in% c("sat", "sun"))
+blazes <- lapply(c(fires ~ month + weekend, fires ~ weekend), glm, family = poisson, data = tally, epsilon = 1e-12)
+pearson <- sapply(blazes, function(fit) sum(residuals(fit, "pearson")^2))
+spare <- sapply(blazes, df.residual)
+
+cars <- load_data("mtcars")
+with_floor <- nls(mpg ~ b1 + b2 * exp(-hp / b3), cars, list(b1 = 10, b2 = 30, b3 = 100), list(tol = 1e-7))
+at_most_power <- sapply(list(with_floor, lm(mpg ~ hp, cars)), predict, data.frame(hp = 335))
+
 # Intervals allow for rounding to four decimals, and accuracies to three.
 write_answers(4, list(
   `4.1` = answer(ends, exp(mixture), relative = 1e-3, also = lapply(other_mixtures, exp), slips = list(
@@ -73,5 +83,16 @@ write_answers(4, list(
   `4.5b` = answer("the two mean probabilities, far and then near", c(chance(0), chance(1)), slips = list(
     "Those are the two groups as they are. Predict for every man, twice." = tapply(men$degree, men$nearc4, mean),
     "Average the men's probabilities, not their predictors." = c(chance(0, average_man), chance(1, average_man))
+  )),
+  `4.6a` = answer("the rate ratio", exp(coef(blazes[[1]])["weekend"]), slips = list(
+    "That is the coefficient. Under the log link, exponentiate it." = coef(blazes[[1]])["weekend"]
+  )),
+  `4.6b` = answer("the dispersions with and without the month", pearson / spare, slips = list(
+    "Divide by the number of rows less the number of coefficients." = pearson / nrow(tally),
+    "Those are the square roots of the dispersions." = sqrt(pearson / spare),
+    "Use the squared Pearson residuals, not the deviance." = sapply(blazes, deviance) / spare
+  )),
+  `4.8` = answer("the curve's mean, then the line's", at_most_power, slips = list(
+    "The first is the floor itself. Give the curve's height at that power." = c(coef(with_floor)["b1"], at_most_power[2])
   ))
 ))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
+from sklearn.linear_model import ElasticNet
 
 import regbook as rb
 from regbook.exercises.trials import Trial
@@ -44,4 +45,26 @@ def _lasso_table(lasso_table: Callable) -> Iterator[Trial]:
         yield Trial(f"adjusted R² at each step of {formula}", table[:, 3], adjusted, slips)
 
 
-TRIALS = {"8.2": _shrinkage_factor, "8.3": _lasso_table}
+def _net(z: np.ndarray, y: np.ndarray, on_sizes: float, on_squares: float) -> np.ndarray:
+    """Return scikit-learn's slopes for these charges on Σ|b| and on Σb²/2."""
+    total = on_sizes + on_squares
+    return ElasticNet(alpha=total, l1_ratio=on_sizes / total, tol=1e-12).fit(z, y).coef_
+
+
+def _net_slopes(net_slopes: Callable) -> Iterator[Trial]:
+    cars = rb.load("mtcars")
+    x, y = cars[["wt", "qsec", "drat", "carb"]], (cars.mpg - cars.mpg.mean()).to_numpy()
+    z = ((x - x.mean()) / x.std(ddof=0)).to_numpy()
+    for penalty, share in ((0.6, 0.3), (4.0, 0.8), (1.5, 1.0)):
+        sizes, squares = penalty * share, penalty * (1 - share)
+        slips = {
+            "The squares shrink the slope too, after the threshold.": _net(z, y, sizes, 0),
+            "Only the share a of λ is charged on absolute values.": _net(z, y, penalty, squares),
+            "The half cancels the 2 in the derivative of b².": _net(z, y, sizes, 2 * squares),
+        }
+        got = net_slopes(z.copy(), y.copy(), penalty, share)
+        wanted = f"four slopes at λ = {penalty:g} and a = {share:g}"
+        yield Trial(wanted, got, _net(z, y, sizes, squares), slips)
+
+
+TRIALS = {"8.2": _shrinkage_factor, "8.3": _lasso_table, "8.7": _net_slopes}

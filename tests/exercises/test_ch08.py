@@ -18,6 +18,18 @@ def table(factor):
     return tabulate
 
 
+def descent(threshold, divisor):
+    def slopes(z, y, penalty, share):
+        b = np.zeros(z.shape[1])
+        for j in list(range(len(b))) * 200:
+            alone = b[j] + z[:, j] @ (y - z @ b) / len(y)
+            limit = threshold(penalty, share)
+            b[j] = (alone - np.clip(alone, -limit, limit)) / divisor(penalty * (1 - share))
+        return b
+
+    return slopes
+
+
 @pytest.mark.parametrize(
     ("id", "function", "advice"),
     [
@@ -31,6 +43,12 @@ def table(factor):
         ("8.3", table(lambda n, df: (n - 1) / (n - df - 1)), "already counts"),
         ("8.3", table(lambda n, df: n / (n - df)), "n - 1"),
         ("8.3", lambda path: path.rsquared, "4 columns"),
+        ("8.7", descent(np.multiply, lambda squares: 1), "after the threshold"),
+        ("8.7", descent(lambda penalty, _: penalty, lambda squares: 1 + squares), "Only the share"),
+        ("8.7", descent(np.multiply, lambda squares: 1 + 2 * squares), "half cancels"),
+        ("M8.5", lambda x, y, penalty: x @ y / (x @ x), "least squares"),
+        ("M8.5", lambda x, y, penalty: x @ y / (x @ x) / (1 + penalty), "need not add up"),
+        ("M8.5", lambda x, y, penalty: x @ y / (x @ x + len(y) * penalty), "multiplied by n"),
     ],
 )
 def test_a_plausible_mistake_is_named(id, function, advice):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
+import pandas as pd
 
 import regbook as rb
 from regbook.exercises.conduct import without
@@ -83,4 +84,35 @@ def _area_mean(area_mean: Callable) -> Iterator[Trial]:
         yield Trial(wanted, area_mean(fit, rows), at_their_means, slips)
 
 
-TRIALS = {"7.4": _joint_intervals, "7.5": _area_mean}
+def _health_study(rng: np.random.Generator, direct: float, n: int = 500) -> pd.DataFrame:
+    age = rng.uniform(30, 70, n)
+    exercise = rng.normal(11 - 0.1 * age, 1.2)
+    weight = rng.normal(90 - 2 * exercise, 8)
+    pressure = rng.normal(70 + 0.6 * age + 0.4 * weight + direct * exercise, 6)
+    premium = rng.normal(4 * pressure - 20 * exercise, 20)
+    return pd.DataFrame(
+        {"age": age, "exercise": exercise, "weight": weight, "pressure": pressure}
+    ).assign(premium=premium)
+
+
+def _slope_of_exercise(study: pd.DataFrame, *others: str) -> float:
+    design = np.column_stack([study[["exercise", *others]], np.ones(len(study))])
+    return np.linalg.lstsq(design, study.pressure)[0][0]
+
+
+def _total_effect(total_effect: Callable) -> Iterator[Trial]:
+    mistakes = {
+        "Something affects both the exercise and the pressure.": [],
+        "Holding a mediator fixed removes part of the effect.": ["age", "weight"],
+        "Holding a collider fixed creates a false link.": ["age", "premium"],
+        "Not every predictor belongs. Which come after the exercise?": ["age", "weight", "premium"],
+    }
+    rng = np.random.default_rng(1)
+    for direct in (-1.0, -2.0):
+        study = _health_study(rng, direct)
+        expected = _slope_of_exercise(study, "age")
+        slips = {advice: _slope_of_exercise(study, *others) for advice, others in mistakes.items()}
+        yield Trial("the total effect in another study", total_effect(study), expected, slips)
+
+
+TRIALS = {"7.4": _joint_intervals, "7.5": _area_mean, "7.9": _total_effect}

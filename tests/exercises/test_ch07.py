@@ -29,6 +29,25 @@ def without_covariances(fit, singles, diffs, method, alpha):
     return np.column_stack([middles - radii, middles + radii])
 
 
+def adjusting_for(terms):
+    return lambda study: rb.lm(f"pressure ~ {terms}", study).params["exercise"]
+
+
+def assuming_constant_variance(z, x, y):
+    return rb.two_stage("y ~ x | z", pd.DataFrame({"z": z, "x": x, "y": y})).bse["x"]
+
+
+def by_sample_covariances(z, x, y):
+    covariances = np.cov([z, x, y])[0]
+    errors = y - covariances[2] / covariances[1] * x
+    products = (z - z.mean()) * (errors - errors.mean())
+    return stats.sem(products) / covariances[1]
+
+
+def test_the_ratios_standard_error_may_divide_by_n_less_one():
+    assert mark("M7.8", lambda *given: abs(by_sample_covariances(*given))).status == "right"
+
+
 def test_intervals_from_t_and_f_are_accepted():
     assert mark("7.4", by_t_and_f).status == "right"
 
@@ -45,6 +64,15 @@ def test_intervals_from_t_and_f_are_accepted():
         ("7.5", lambda fit, rows: fit.fittedvalues.mean(), "given rows only"),
         ("7.5", lambda fit, rows: fit.fittedvalues.iloc[rows.index].mean(), "not by position"),
         ("7.5", lambda fit, rows: fit.fittedvalues[rows.index].mean(), "KeyError"),
+        ("7.9", adjusting_for("exercise"), "affects both"),
+        ("7.9", adjusting_for("exercise + age + weight"), "mediator"),
+        ("7.9", adjusting_for("exercise + age + premium"), "collider"),
+        ("7.9", adjusting_for("."), "Not every predictor"),
+        ("M7.7", lambda sizes, x, y: np.polyfit(x, y, 1)[0], "counts for more"),
+        ("M7.7", lambda sizes, x, y: (y[1] - y[0]) / (x[1] - x[0]), "all the categories"),
+        ("M7.8", assuming_constant_variance, "constant variance"),
+        ("M7.8", by_sample_covariances, "can be negative"),
+        ("M7.8", lambda *given: by_sample_covariances(*given) ** 2, "square root"),
     ],
 )
 def test_a_plausible_mistake_is_named(id, function, advice):

@@ -43,6 +43,17 @@ votes <- sapply(classes, function(class) {
 error <- function(support) mean(classes[max.col(support, "first")] != applicants$Dept)
 errors <- c(error(against_rest), error(votes))
 
+vowels <- images[images$lettr %in% c("A", "E", "I", "O", "U"), ]
+kinds <- sort(unique(vowels$lettr))
+vowel_chance <- function(class, among) {
+  logit(y ~ x2bar + y2bar, transform(vowels, y = lettr == class)[vowels$lettr %in% among, ], vowels)
+}
+vowel_votes <- sapply(kinds, function(class) {
+  rowSums(sapply(setdiff(kinds, class), function(other) vowel_chance(class, c(class, other)) > 0.5))
+})
+vowel_error <- function(support) mean(kinds[max.col(support, "first")] != vowels$lettr)
+vowel_errors <- c(vowel_error(sapply(kinds, vowel_chance, among = kinds)), vowel_error(vowel_votes))
+
 # Our own exercises.
 flowers <- load_data("iris")
 guessed <- predict(MASS::lda(Species ~ Sepal.Length + Sepal.Width, flowers))$class
@@ -57,6 +68,20 @@ position_scores <- function(method = "moment", ...) {
 equal <- rep(1 / 4, 4)
 shares <- "the share right among all the players, then among the catchers"
 
+positions <- nnet::multinom(PosCategory ~ I(Height - 73) + I(Weight - 200), players, reltol = 1e-14, trace = FALSE)
+chances_at <- function(height) predict(positions, data.frame(Height = height, Weight = 215), "probs")
+gain <- chances_at(72) / chances_at(71)
+per_inch <- gain["Pitcher"] / gain["Infielder"]
+
+women <- subset(load_data("pima"), Gluc > 0 & BMI > 0)
+later <- women[-(1:500), ]
+risk <- logit(Diab ~ Gluc + BMI + Age, women[1:500, ], later)
+screening <- function(threshold) {
+  counts <- table(later$Diab, risk > threshold)
+  c(diag(prop.table(counts, 1))[2:1], prop.table(counts, 2)[2, 2])
+}
+in_town <- function(rates) plogis(qlogis(0.05) + log(rates[1] / (1 - rates[2])))
+
 write_answers(5, list(
   `5.1` = answer("a row of three areas for the logits, then one for k-NN", areas(-seen), absolute = 5e-4, slips = list(
     "Those are the areas on the training rows. Use the other 85." = areas(seen),
@@ -67,8 +92,11 @@ write_answers(5, list(
     "Those are the accuracies on the training images." = scores[2, ],
     "Those are the error rates." = 1 - scores[1, ]
   )),
-  `5.5a` = answer("the error rate of one vs all, then of all vs all", errors, absolute = 1e-4, slips = list(
+  `5.5a` = answer("the error rate of one against all, then of all pairs", errors, absolute = 1e-4, slips = list(
     "Those are the accuracies." = 1 - errors
+  )),
+  `5.5c` = answer("the error rate of one against all, then of all pairs", vowel_errors, absolute = 1e-4, slips = list(
+    "Those are the accuracies." = 1 - vowel_errors
   )),
   `5.7` = answer("nine counts, with a row for each actual species", confusion, slips = list(
     "Put the actual species in the rows." = t(confusion)
@@ -79,5 +107,22 @@ write_answers(5, list(
   )),
   `5.8b` = answer(shares, position_scores(prior = equal), also = list(position_scores("mle", prior = equal)), slips = list(
     "Those are with the sample's own shares. Give each position a prior of 1/4." = position_scores()
+  )),
+  `5.9a` = answer("the odds ratio of pitcher against infielder, for one inch", per_inch, slips = list(
+    "That is against a catcher, the baseline." = gain["Pitcher"] / gain["Catcher"],
+    "That is the change in the log odds. Take its exponential." = log(per_inch),
+    "That is infielder against pitcher." = 1 / per_inch
+  )),
+  `5.9b` = answer("four probabilities, from Catcher to Pitcher", chances_at(71), slips = list(
+    "Those are the odds against a catcher. Divide by their total." = chances_at(71) / chances_at(71)[1],
+    "The baseline has odds of 1, and a probability too." = prop.table(chances_at(71)[-1])
+  )),
+  `5.10a` = answer("the sensitivity, the specificity and the precision", screening(1 / 4), slips = list(
+    "Those are at a threshold of 0.5. Work it out from the costs." = screening(1 / 2),
+    "The costs are the wrong way round. A needless test is the false positive." = screening(3 / 4),
+    "Divide the cost of a false positive by the sum of the two costs." = screening(1 / 3)
+  )),
+  `5.10b` = answer("the precision where 5% have diabetes", in_town(screening(1 / 4)), slips = list(
+    "That is the precision at the clinic, where diabetes is far more common." = screening(1 / 4)[3]
   ))
 ))

@@ -43,6 +43,14 @@ def shares(normalize):
     )
 
 
+def in_square(points, t, r):
+    return (abs(points - t) < r).all(axis=1).mean()
+
+
+def radii(points, t):
+    return np.sort(np.linalg.norm(points - t, axis=1))
+
+
 @pytest.mark.parametrize(
     ("id", "function", "advice"),
     [
@@ -59,6 +67,13 @@ def shares(normalize):
         ("5.6", shares("index"), "all the cases"),
         ("5.6", shares("all"), "never guessed"),
         ("5.6", lambda fit: rb.confusion(fit.fittedvalues, fit.design.y) / fit.nobs, "in the rows"),
+        ("M5.7a", lambda x, t, r: in_square(x, t, r) / (2 * r), "area of the square"),
+        ("M5.7a", lambda x, t, r: in_square(x, t, r) / r**2, "2r"),
+        ("M5.7b", lambda x, t, k: k / (np.pi * radii(x, t)[k - 1] ** 2), "share of the points"),
+        ("M5.7b", lambda x, t, k: k / len(x) / (np.pi * radii(x, t)[k] ** 2), "counts from 0"),
+        ("M5.8", lambda mu, costs: mu.argmax(axis=1), "likeliest"),
+        ("M5.8", lambda mu, costs: (mu @ costs.T).argmin(axis=1), "true class"),
+        ("M5.8", lambda mu, costs: (mu @ costs).argmax(axis=1), "dearest"),
     ],
 )
 def test_a_plausible_mistake_is_named(id, function, advice):

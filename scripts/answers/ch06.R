@@ -56,6 +56,14 @@ bands <- cut(days$temp, c(0, 0.3, 0.75, 1))
 by_band <- function(formula) tapply(resid(lm(formula, days)), bands, mean)
 three_bands <- "the mean residuals on cold, mild and hot days"
 
+pound_scores <- function(table) {
+  fit <- lm(Pound ~ Canada, table)
+  c(summary(fit)$r.squared, cor(head(resid(fit), -1), tail(resid(fit), -1)))
+}
+level_scores <- pound_scores(rates)
+change_scores <- pound_scores(data.frame(diff(as.matrix(rates))))
+two_scores <- "R², and the autocorrelation of the residuals"
+
 # Each tolerance allows for rounding to three figures, or to three decimals.
 write_answers(6, list(
   `6.1` = answer("the row's index label", worst, slips = list(
@@ -93,5 +101,11 @@ write_answers(6, list(
   )),
   `6.12b` = answer(three_bands, by_band(cnt ~ poly(temp, 3) + yr), slips = list(
     "Add the cube as well as the square." = by_band(cnt ~ poly(temp, 2) + yr)
+  )),
+  `6.13a` = answer(two_scores, level_scores, slips = list(
+    "R² is the square of the correlation." = c(sqrt(level_scores[1]), level_scores[2])
+  )),
+  `6.13b` = answer(two_scores, change_scores, slips = list(
+    "Take the differences of both columns, and fit again." = level_scores
   ))
 ))

@@ -26,6 +26,10 @@ def unscaled(x, k, fold):
     return [np.flatnonzero(fold != own)[places] for places, own in found]
 
 
+def weighted(x, c, weights):
+    return weights * (x @ np.linalg.solve(x.T * weights @ x, c))
+
+
 @pytest.mark.parametrize(
     ("id", "function", "advice"),
     [
@@ -37,6 +41,11 @@ def unscaled(x, k, fold):
         ("6.10", unscaled, "Standardise"),
         ("6.10", lambda x, k, fold: among_the_rest(zscore(x), k, fold), "positions in x"),
         ("6.10", lambda x, k, fold: unscaled(zscore(x), k, np.arange(len(x))), "whole fold"),
+        ("M6.11", lambda a, b: (1 / (1 + b), a / (1 + b)), "sign of b"),
+        ("M6.11", lambda a, b: (b / (b - 1), a / (1 - b)), "axis for x1"),
+        ("M6.12", lambda x, c, v: weighted(x, c, np.ones(len(x))), "equal variances"),
+        ("M6.12", weighted, "less weight"),
+        ("M6.12", lambda x, c, v: weighted(x, c, v**-0.5), "standard deviations"),
     ],
 )
 def test_a_plausible_mistake_is_named(id, function, advice):

@@ -29,6 +29,16 @@ cars <- load_data("mtcars")
 fat <- lm(siri ~ abdomen + weight, load_data("bodyfat"))
 range_of <- function(kind) predict(fat, data.frame(abdomen = 100, weight = 190), interval = kind)[2:3]
 at_1.96 <- function(t_ends) mean(t_ends) + (t_ends - mean(t_ends)) * 1.96 / qt(0.975, fat$df.residual)
+by_weight <- lm(mpg ~ wt, cars)
+cylinders <- lm(mpg ~ wt + factor(cyl), cars)
+f_test <- anova(by_weight, cylinders)
+eight_less_six <- c(0, 0, -1, 1)
+known <- every(2, census)
+unseen <- census[!known, ]
+missed <- function(kind) {
+  ends <- predict(lm(wageinc ~ age + wkswrkd, census[known, ]), unseen, interval = kind)
+  c(mean(unseen$wageinc < ends[, "lwr"]), mean(unseen$wageinc > ends[, "upr"]))
+}
 
 all_rows <- "That is the interval from all the rows. Keep only the degree holders."
 ends <- "the lower and upper ends of the interval"
@@ -51,12 +61,24 @@ write_answers(2, list(
     "The variance of a difference is the sum of the variances." = interval(difference, sqrt(women$se.fit^2 - men$se.fit^2))
   )),
   `2.7` = answer("the intercept and the slopes of wt and hp", coef(lm(mpg ~ wt + hp, cars)), slips = list(
-    "A needs a first column of 1s." = coef(lm(mpg ~ wt + hp - 1, cars))
+    "The design matrix needs a first column of ones." = coef(lm(mpg ~ wt + hp - 1, cars))
   )),
   `2.8a` = approximate(at_1.96(range_of("confidence")), fat$df.residual, slips = list(
     "That is the interval for one man. Part (a) is about the mean." = range_of("prediction")
   )),
   `2.8b` = approximate(at_1.96(range_of("prediction")), fat$df.residual, slips = list(
     "That is the interval for the mean. One man also varies about it." = range_of("confidence")
+  )),
+  `2.9a` = answer("the F statistic for cylinders", f_test$F[2], slips = list(
+    "Make cyl a factor, so that it has dummies and not one slope." = anova(by_weight, lm(mpg ~ wt + cyl, cars))$F[2],
+    "Divide the fall in RSS by q, the number of dummies." = 2 * f_test$F[2],
+    "Three levels have only two dummies." = 2 / 3 * f_test$F[2],
+    "Use the big model's estimate of the variance." = f_test$F[2] * (sigma(cylinders) / sigma(by_weight))^2
+  )),
+  `2.9b` = approximate(combination(cylinders, eight_less_six), cylinders$df.residual, slips = list(
+    "That compares eight cylinders with the reference level, four." = confint(cylinders)[4, ]
+  )),
+  `2.10` = answer("the shares below and above their intervals", missed("prediction"), slips = list(
+    "Those are intervals for the mean. Use prediction intervals." = missed("confidence")
   ))
 ))

@@ -3,7 +3,9 @@
 import inspect
 import io
 import re
-import traceback
+from functools import partial
+from itertools import product
+from math import comb
 from types import SimpleNamespace
 
 import numpy as np
@@ -14,7 +16,12 @@ from hypothesis import strategies as st
 from matplotlib import cbook
 from matplotlib.figure import Figure
 from matplotlib.text import Text
-from sklearn.linear_model import LinearRegression
+from scipy.special import expit
+from sklearn.linear_model import Lasso, LinearRegression, QuantileRegressor, Ridge
+from sklearn.metrics import mean_pinball_loss
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import regbook as rb
 from regbook.explore._controls import positions
@@ -40,14 +47,14 @@ def call(function, formula, **options):
 
     def run(data, **more):
         names = dict(zip(TABLE, map(quote, data), strict=False))
-        return function(formula.format(**names), data, **options, **more)
+        return function(formula.format(**names), data, **options | more)
 
     return run
 
 
 def on(function, make, **options):
     """Make a call that passes on what another returns."""
-    return lambda data, **more: function(make(data), **options, **more)
+    return lambda data, **more: function(make(data), **options | more)
 
 
 def numbers(data):
@@ -63,13 +70,13 @@ MODELS = {
     "choose_cp": call(rb.choose_cp, MIXED, folds=3),
     "choose_k": call(rb.choose_k, Y, max_k=9),
     "chunk_average": call(rb.chunk_average, Y, chunks=2),
-    "compare": call(lambda *given: rb.compare({"a": rb.lm, "b": rb.knn}, *given, folds=3), Y),
-    "cross_validate": call(lambda *given: rb.cross_validate(rb.lm, *given, folds=3), Y),
+    "compare": call(partial(rb.compare, {"a": rb.lm, "b": rb.knn}), Y, folds=3),
+    "cross_validate": call(partial(rb.cross_validate, rb.lm), Y, folds=3),
     "ctree": call(rb.ctree, B),
     "elastic_net": call(rb.elastic_net, MIXED, lambdas=[1, 0.1]),
-    "fit": call(lambda *given: rb.fit(LinearRegression(), *given), MIXED),
+    "fit": call(partial(rb.fit, LinearRegression()), MIXED),
     "glm": logit,
-    "holdout": call(lambda *given: rb.holdout(rb.lm, *given), Y),
+    "holdout": call(partial(rb.holdout, rb.lm), Y),
     "knn": call(rb.knn, Y, k=5),
     "lasso_path": lasso,
     "lda": call(rb.lda, C),
@@ -209,30 +216,278 @@ def test_arrow_dtypes_and_empty_rows_change_only_the_count(name):
     text = shown(name, padded.set_axis([7] * len(padded))).text
     assert "(2 more left out for missing values)" in text
     if name in MODELS:
-        assert re.sub(r" \(2 more left out.*?\)", "", text) == shown(name, TABLE).text
+        assert (
+            re.sub(
+                r" \(2 more left out.*?\)\. Missing: .*?(?=na_values|\n|$)(na_values=\[\"\"\])?",
+                "",
+                text,
+            )
+            == shown(name, TABLE).text
+        )
 
 
 AWKWARD = {
     "a constant predictor": TABLE.assign(x=5.0),
-    "a constant response": TABLE.assign(y=0.1, b="no", c="few"),
+    "a constant response": TABLE.assign(y=0.1),
+    "one class": TABLE.assign(b="no"),
     "a copied predictor": TABLE.assign(z=TABLE.x),
     "a class of one row": TABLE.assign(b=["yes"] + ["no"] * 89, c=["odd", *TABLE.c[1:]]),
     "three rows": TABLE.iloc[[0, 1, 12]],
     "a perfect fit": TABLE.assign(y=2 * TABLE.x, b=np.where(TABLE.x > 120, "yes", "no")),
 }
+LOGITS = "glm plot.near_boundary plot.roc explore.threshold"
+# For each table, the calls that have no answer, under the cause that their error must name.
+REFUSED = {
+    "a constant predictor": {
+        "'x' is 5 in every row": "choose_k knn plot.against_predictors explore.components",
+        "'q' has no effect": "nls explore.gauss_newton",
+        "reproduce every predictor": "two_stage",
+        "'x' is the same in every row": "plot.class_regions explore.class_regions explore.quantile",
+        "columns that vary": "plot.partition explore.svm",
+        "neither constant": "explore.constraint",
+        "over which 'x' varies": "explore.local_linear",
+        "4 distinct values": "explore.polynomial",
+    },
+    "a constant response": {
+        "response that varies": "explore.constraint explore.components",
+        "'y' is the same in every row": "explore.against_knn",
+        "No predictor is correlated": "explore.lasso",
+        "does not vary": "mixed",
+        "Cp needs the residual variance": "plot.mallows_cp",
+    },
+    "one class": {
+        "'no' in every complete row": f"{LOGITS} ctree network two_stage plot.network plot.tree"
+        " explore.svm",
+    },
+    "a copied predictor": {
+        "'z' was constant or followed": "plot.class_regions plot.near_boundary plot.effect"
+        " explore.class_regions",
+        "neither constant": "explore.constraint",
+    },
+    "a class of one row": {
+        "Where c is 'odd'": "plot.parallel_coordinates",
+        "'odd' has one row": "explore.class_regions",
+        "need 5 each": "explore.svm",
+    },
+    "three rows": {
+        "4 coefficients, and the data only 3": "big_lm lm step_aic plot.against_knn plot.effect"
+        " plot.importance plot.qq plot.influence plot.intervals plot.residuals explore.against_knn"
+        " explore.influence explore.joint_coverage explore.stepwise",
+        "3 coefficients, and the data only [12]": "chunk_average compare cross_validate holdout"
+        " plot.comparison explore.chunks",
+        "Choose a smaller": "choose_k knn plot.against_predictors plot.parallel_coordinates",
+        "Separation": LOGITS,
+        "needs at least 4 rows": "lda plot.class_regions",
+        "has only one row|has one row": "plot.divergences explore.class_regions",
+        "Cp needs the residual variance": "plot.mallows_cp",
+        "from 2 to 3": "plot.penalty_errors explore.tree",
+        "under two usable components": "explore.components",
+        "10 rows|5 rows|4 distinct|5 each": "explore.forest explore.local_linear explore.polynomial"
+        " explore.svm",
+    },
+    "a perfect fit": {
+        "Separation": LOGITS,
+        "does not vary": "mixed",
+        "Cp needs the residual variance": "plot.mallows_cp",
+    },
+}
+
+
+def cause_of_refusal(name, case):
+    return next((cause for cause, names in REFUSED[case].items() if name in names.split()), None)
+
+
+@pytest.mark.parametrize(
+    ("name", "case"), [pair for pair in product(EVERYTHING, AWKWARD) if cause_of_refusal(*pair)]
+)
+def test_a_degenerate_table_with_no_answer_is_refused_for_its_cause(name, case):
+    with pytest.raises(ValueError, match=cause_of_refusal(name, case)):
+        shown(name, AWKWARD[case])
+
+
+def answered(names):
+    pairs = [pair for pair in product(names, AWKWARD) if not cause_of_refusal(*pair)]
+    return pytest.mark.parametrize(("name", "case"), pairs)
+
+
+@answered([name for name in EVERYTHING if name not in MODELS])
+def test_a_picture_of_a_degenerate_table_shows_no_undefined_number(name, case):
+    text = shown(name, AWKWARD[case]).text
+    assert re.search(r"\d", text) and not re.search(r"(?i)\b(nan|inf)\b", text)
+
+
+def columns(data, names="xz"):
+    return pd.get_dummies(data[list(names)], drop_first=True, dtype=float).to_numpy()
+
+
+def line(data, names="xz", train=None):
+    train = np.arange(len(data)) if train is None else train
+    x = np.column_stack([np.ones(len(data)), columns(data, names)])
+    return x @ np.linalg.lstsq(x[train], data.y.iloc[train], rcond=1e-10)[0]
+
+
+def scaled(estimator, data, response, names="xz"):
+    return make_pipeline(StandardScaler(), estimator).fit(columns(data, names), data[response])
+
+
+def least_squares(names):
+    return lambda fit, data: (fit.fittedvalues, line(data, names))
+
+
+def class_totals(fit, data):
+    """At the maximum of a logit's likelihood, each class has as many fitted rows as real ones."""
+    return fit.predict_proba().sum(), fit.counts
+
+
+def leaf_means(fit, data):
+    shares = pd.get_dummies(fit.design.y, dtype=float).groupby(fit.apply()).transform("mean")
+    return fit.predict_proba(), shares
+
+
+def held_out(found, data):
+    rows = np.arange(len(data))
+    fold = found.fold.reindex(data.index).to_numpy()
+    lines = {n: line(data, train=rows[fold != n]) for n in found.fold.unique()}
+    return found.predicted, [lines[n][row] for row, n in found.fold.items()]
+
+
+def penalised(estimator, penalty):
+    def check(path, data):
+        fit = scaled(estimator(data), data, "y", "xzc")
+        return path.at(penalty).fittedvalues, fit.predict(columns(data, "xzc"))
+
+    return check
+
+
+def check_loss(fit, data):
+    best = QuantileRegressor(quantile=0.43, alpha=0).fit(columns(data), data.y)
+    return fit.loss, len(data) * mean_pinball_loss(data.y, best.predict(columns(data)), alpha=0.43)
+
+
+def loo_error(choice, data):
+    nearest = KNeighborsRegressor(3).fit(StandardScaler().fit_transform(columns(data)), data.y)
+    return choice.errors[3], np.mean(
+        (data.y.to_numpy()[nearest.kneighbors()[1]].mean(1) - data.y) ** 2
+    )
+
+
+# From a result and its table: something that it gives, and the same by another route.
+RIGHT_VALUES = {
+    **dict.fromkeys(["lm", "big_lm", "fit"], least_squares("xzc")),
+    **dict.fromkeys(["glm", "multinomial"], class_totals),
+    **dict.fromkeys(["tree", "ctree"], leaf_means),
+    **dict.fromkeys(["cross_validate", "holdout"], held_out),
+    "all_vs_all": lambda fit, data: (fit.votes().sum(axis=1), comb(data.c.nunique(), 2)),
+    "boost": lambda fit, data: (fit.errors[0], abs(data.y - line(data)).sum()),
+    "choose_cp": lambda cp, data: (cp.errors["training error"].iloc[0], data.y.var(ddof=0)),
+    "choose_k": loo_error,
+    "chunk_average": lambda fit, data: (
+        fit.fittedvalues,
+        np.mean([line(data, train=part.design.index) for part in fit.fits], axis=0),
+    ),
+    "compare": lambda contest, data: held_out(contest.validations["a"], data),
+    "elastic_net": penalised(lambda data: Lasso(0.1, tol=1e-12, max_iter=10**6), 0.1),
+    "knn": lambda fit, data: (
+        fit.fittedvalues,
+        scaled(KNeighborsRegressor(5), data, "y").predict(columns(data)),
+    ),
+    "lasso_path": penalised(lambda data: Lasso(1 / len(data) ** 0.5, tol=1e-12, max_iter=10**6), 1),
+    "lda": lambda fit, data: (fit.means, data.groupby("c")[["x", "z"]].mean()),
+    "mixed": lambda fit, data: (fit.resid.sum(), 0),
+    "network": lambda fit, data: (fit.predict_proba().sum(axis=1), 1),
+    "nls": least_squares("x"),
+    "one_vs_all": lambda fit, data: (
+        expit(fit.design.x @ fit.params.fillna(0)).sum(),
+        fit.counts,
+    ),
+    "pca": lambda pca, data: (pca.sdev**2, np.linalg.eigvalsh(numbers(data).cov())[::-1]),
+    "quantile_regression": check_loss,
+    "ridge_trace": penalised(lambda data: Ridge(0.5 * len(data) ** 2 / (len(data) - 1)), 0.5),
+    "step_aic": lambda search, data: (
+        search.fit.fittedvalues,
+        line(data, search.fit.design.term_columns)
+        if search.fit.design.term_columns
+        else data.y.mean(),
+    ),
+    "two_stage": lambda fit, data: (
+        fit.params["x"],
+        np.divide(*data.groupby("b")[["y", "x"]].mean().diff().iloc[1]),
+    ),
+}
+
+
+@answered(MODELS)
+def test_a_degenerate_table_with_an_answer_gets_the_right_one(name, case):
+    result = MODELS[name](AWKWARD[case])
+    np.testing.assert_allclose(*RIGHT_VALUES[name](result, AWKWARD[case]), rtol=1e-5, atol=1e-5)
+    assert "rows" in repr(result)
 
 
 @everything
-@pytest.mark.parametrize("case", AWKWARD)
-def test_a_degenerate_table_gives_a_result_or_our_own_error(name, case):
-    try:
-        assert shown(name, AWKWARD[case]).text
-    except ValueError as error:
-        assert traceback.extract_tb(error.__traceback__)[-1].line.startswith("raise")
-        assert (
-            "regbook" in list(traceback.walk_tb(error.__traceback__))[-1][0].f_globals["__name__"]
-        )
-        assert str(error).endswith((".", "?"))
+def test_an_unknown_option_is_refused(name):
+    with pytest.raises((TypeError, AttributeError), match="nonsense"):
+        EVERYTHING[name](TABLE, nonsense=1)
+
+
+OTHER_VALUES = {
+    "priors": [90, 9, 1],
+    "weights": "x",
+    "groups": TABLE.index // 2,
+    "seed": 1,
+    "smoother": "median",
+    "family": "quasibinomial",
+    "link": "probit",
+    "train": 0.5,
+    "l1_ratio": 0.5,
+    "decay": 0.5,
+    "min_leaf": 30,
+    "min_split": 89,
+    "max_depth": 0,
+    "max_steps": 1,
+    "rounds": 2,
+    "cp": 0.2,
+    "min_cp": 0.2,
+    "alpha": 1e-9,
+    "model": rb.quantile_regression,
+    "lambdas": [2.0],
+    "direction": "forward",
+    "scope": "~ b",
+    "keep": "c",
+    "k": 9,
+    "client": "nowhere",
+    "read_csv": {"sep": ";"},
+}
+NO_EFFECT_ON_THIS_TABLE = {("glm", "allow_separation"), ("fit", "seed")}
+OPTIONS = [
+    (
+        name,
+        option,
+        not given.default if isinstance(given.default, bool) else OTHER_VALUES.get(option),
+    )
+    for name in MODELS
+    for option, given in inspect.signature(getattr(rb, name)).parameters.items()
+    if given.default is not given.empty and (name, option) not in NO_EFFECT_ON_THIS_TABLE
+]
+
+
+@pytest.mark.parametrize(("name", "option", "value"), [o for o in OPTIONS if o[2] is not None])
+def test_each_option_of_a_model_is_used_or_refused(name, option, value):
+    def outcome(**given):
+        try:
+            result = MODELS[name](TABLE, **given)
+        except (TypeError, ValueError) as error:
+            assert given and "keyword argument" not in str(error)
+            return str(error)
+        is_classifier = getattr(result, "classes", None) is not None
+        detail = result.predict_proba() if is_classifier else getattr(result, "fittedvalues", None)
+        return repr(result), repr(detail)
+
+    assert outcome(**{option: value}) != outcome()
+
+
+def test_an_estimator_refuses_a_formula_without_an_intercept():
+    with pytest.raises(ValueError, match="fit_intercept=False"):
+        rb.fit(LinearRegression(), "y ~ x - 1", TABLE)
 
 
 FITS = ["all_vs_all", "big_lm", "boost", "ctree", "glm", "knn", "lda", "lm", "mixed", "multinomial"]
@@ -246,6 +501,27 @@ def test_row_order_and_units_change_no_prediction(name, order, power):
     changed = TABLE.assign(x=TABLE.x * 10.0**power)
     found = MODELS[name](changed.loc[order]).predict(changed[changed.columns[::-1]])
     pd.testing.assert_series_equal(found, MODELS[name](TABLE).predict(TABLE), rtol=1e-6)
+
+
+@pytest.mark.parametrize("name", [*FITS, "chunk_average", "network", "fit"])
+@pytest.mark.parametrize("option", [{"nonsense": 1}, {"alpha": 0.2}, {"weights": 2}])
+def test_no_method_of_a_fit_ignores_an_option(name, option):
+    fit = MODELS[name](TABLE)
+    for method in ("predict", "predict_proba", "classify", "refit"):
+        with pytest.raises((TypeError, ValueError, AttributeError)):
+            getattr(fit, method)(TABLE, **option)
+
+
+def test_no_interval_leaves_the_shortcut_through_the_nearest_row():
+    fit, new = MODELS["knn"](TABLE), TABLE.assign(x=TABLE.x + 3)
+    shortcut = fit.predict(new, via_nearest=True, interval=None)
+    assert shortcut.isin(fit.fittedvalues).all() and not shortcut.equals(fit.predict(new))
+
+
+def test_parallel_coordinates_count_the_lines_that_they_draw():
+    ax = rb.plot.parallel_coordinates(TABLE[["y", "x"]].assign(c=TABLE.c[30:]), by="c")
+    assert sum(len(lines.get_segments()) for lines in ax.collections) == 60
+    assert ax.get_title().startswith("All 60 rows (30 more")
 
 
 @pytest.mark.parametrize("name", [*FITS, "chunk_average", "network"])

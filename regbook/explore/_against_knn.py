@@ -5,9 +5,10 @@ import numpy as np
 from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import whole
 from regbook.explore._engine import Explorer, Values
+from regbook.formula.gaps import dropped_note
 from regbook.formula.row_order import design_by_value
 from regbook.models.assessment.plain_view import means, observed, plain_design
-from regbook.models.base.fit import Fit, dropped_note
+from regbook.models.base.fit import Fit
 from regbook.models.inference.any_fit import as_fit
 from regbook.models.neighbours.distances import require_count
 from regbook.models.neighbours.knn import KnnFit

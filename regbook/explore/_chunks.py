@@ -11,7 +11,8 @@ from regbook.arguments import require_whole
 from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import stepped
 from regbook.explore._engine import Explorer, Values
-from regbook.models.base.fit import Fit, dropped_note
+from regbook.formula.gaps import dropped_note
+from regbook.models.base.fit import Fit
 from regbook.models.big.chunk_average import CoefficientAverage, chunk_average
 from regbook.models.regression.linear import lm
 from regbook.plot._style import BLUE, GREY, RED, label_axes

@@ -8,7 +8,7 @@ from regbook.explore._controls import whole
 from regbook.explore._engine import Explorer, Values
 from regbook.explore._error_curves import ErrorCurves
 from regbook.formula import design
-from regbook.models.base.fit import dropped_note
+from regbook.formula.gaps import dropped_note
 from regbook.models.base.least_squares import COLLINEAR
 from regbook.models.selection.errors_by_size import nested_errors
 from regbook.models.selection.pca import pca

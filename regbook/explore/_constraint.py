@@ -9,7 +9,7 @@ from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import real
 from regbook.explore._engine import Explorer, Values
 from regbook.formula import design
-from regbook.models.base.fit import dropped_note
+from regbook.formula.gaps import dropped_note
 from regbook.models.regression.linear import LinearFit
 from regbook.models.shrinkage.lasso import LassoPath
 from regbook.models.shrinkage.ridge import RidgeTrace

@@ -13,9 +13,9 @@ from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import choice, real, whole
 from regbook.explore._engine import Explorer, Values
 from regbook.formula import Design
+from regbook.formula.gaps import dropped_note
 from regbook.formula.row_order import by_label
 from regbook.formula.rows import already_read
-from regbook.models.base.fit import dropped_note
 from regbook.models.base.least_squares import solve, triangle
 from regbook.models.regression.curves import Curve
 from regbook.models.regression.nonlinear import NonlinearFit

@@ -8,8 +8,8 @@ import pandas as pd
 from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import stepped
 from regbook.explore._engine import Explorer, Values
+from regbook.formula.gaps import dropped_note
 from regbook.models.assessment.influence import Influence
-from regbook.models.base.fit import dropped_note
 from regbook.plot._influence import draw_influence
 from regbook.plot._style import GREY, RED
 from regbook.progress import progress

@@ -9,8 +9,8 @@ from regbook.arguments import require_whole
 from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import choice, whole
 from regbook.explore._engine import Explorer, Values
+from regbook.formula.gaps import dropped_note
 from regbook.models.base.coefficients import CoefficientFit
-from regbook.models.base.fit import dropped_note
 from regbook.models.inference.any_fit import as_fit
 from regbook.models.inference.simultaneous import joint_multiplier, simultaneous_intervals
 from regbook.plot._style import BLUE, GREEN, GREY, RED, label_axes

@@ -9,9 +9,9 @@ from regbook.explore._controls import whole
 from regbook.explore._engine import Explorer, Values
 from regbook.explore._error_curves import ErrorCurves
 from regbook.formula import Design, design
+from regbook.formula.gaps import dropped_note
 from regbook.formula.rows import already_read
 from regbook.formula.table import Table
-from regbook.models.base.fit import dropped_note
 from regbook.models.neighbours.choose_k import ChoiceOfK
 from regbook.models.neighbours.distances import require_count
 from regbook.models.neighbours.knn import KnnFit

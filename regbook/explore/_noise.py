@@ -13,9 +13,9 @@ from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import choice, stepped
 from regbook.explore._engine import Explorer, Values
 from regbook.formula import Design, design
+from regbook.formula.gaps import dropped_note
 from regbook.formula.limits import require_memory
 from regbook.formula.row_order import by_label
-from regbook.models.base.fit import dropped_note
 from regbook.models.shrinkage.lasso import LassoPath
 from regbook.models.trees.cart import fit_tree
 from regbook.plot._style import BLUE, RED, label_axes

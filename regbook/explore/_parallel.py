@@ -7,9 +7,8 @@ from regbook.arguments import require_whole
 from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import choice, whole
 from regbook.explore._engine import Explorer, Values
+from regbook.formula.gaps import dropped_note
 from regbook.formula.row_order import by_value
-from regbook.formula.table import as_frame
-from regbook.models.base.fit import rows_note
 from regbook.models.neighbours.typical_rows import Density, measurements
 from regbook.plot._parallel import STANDARD_UNITS, draw_axes, draw_lines, segments, standardised
 from regbook.plot._style import BLUE, label_axes
@@ -34,8 +33,8 @@ def parallel_coordinates(
     all the rows. It starts with `m` (10) lines, the least typical if negative. The slider for k
     starts at `k` (50) and ends at `max_k` (100), where there are rows enough.
     """
-    columns, _ = measurements(data, None)
-    count, given = len(columns), len(as_frame(data))
+    columns, _, rows = measurements(data, None)
+    count = len(columns)
     max_k = min(100, count - 1) if max_k is None else max_k
     density, heights = Density(columns, max_k), standardised(columns).to_numpy()
     m = min(10, count) if m is None else m
@@ -62,7 +61,7 @@ def parallel_coordinates(
     return Explorer(
         figure,
         update,
-        note=rows_note(count, given - count) if given > count else "",
+        note=dropped_note(rows),
         kind=choice("show", _KINDS, "most typical" if m > 0 else "least typical"),
         m=whole("lines", 1, max(most, lines_shown), lines_shown),
         k=whole("k", 1, max_k, k),

@@ -11,7 +11,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import logarithmic
 from regbook.explore._engine import Explorer, Values
-from regbook.models.base.fit import dropped_note
+from regbook.formula.gaps import dropped_note
 from regbook.models.shrinkage.lasso import lasso_path
 from regbook.models.shrinkage.penalty_path import PenaltyChoice, PenaltyPath, require_penalties
 from regbook.models.shrinkage.ridge import ridge_trace

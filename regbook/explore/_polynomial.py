@@ -10,7 +10,7 @@ from regbook.explore._controls import whole
 from regbook.explore._engine import Explorer, Values
 from regbook.explore._error_curves import ErrorCurves
 from regbook.formula import design
-from regbook.models.base.fit import dropped_note
+from regbook.formula.gaps import dropped_note
 from regbook.models.selection.errors_by_size import nested_errors
 from regbook.plot._style import BLUE, draw_points, label_axes
 

@@ -7,7 +7,7 @@ from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import stepped
 from regbook.explore._engine import Explorer, Values
 from regbook.formula import design
-from regbook.models.base.fit import dropped_note
+from regbook.formula.gaps import dropped_note
 from regbook.models.regression.linear import LinearFit
 from regbook.models.regression.quantile import quantile_path
 from regbook.plot._style import BLUE, RED, draw_points, label_axes

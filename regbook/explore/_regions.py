@@ -12,10 +12,11 @@ from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import choice, whole
 from regbook.explore._engine import Explorer, Values
 from regbook.formula import Design, Rows, design
+from regbook.formula.gaps import dropped_note
 from regbook.formula.row_order import design_by_value
 from regbook.models.assessment.folds import Folds, by_class, each_fold
 from regbook.models.base.classifier import winners
-from regbook.models.base.fit import Fit, dropped_note
+from regbook.models.base.fit import Fit
 from regbook.models.classification.all_vs_all import AllVsAllFit
 from regbook.models.classification.estimator import as_model
 from regbook.models.classification.lda import DiscriminantFit
@@ -114,7 +115,7 @@ def _guesses(
 
     def table(rows: Rows) -> pd.DataFrame:
         votes = knn._summarise(rows, vote, max_k * knn.estimator.classes)
-        codes = np.column_stack([votes, *(fit._predict(rows).codes for fit in fits)])
+        codes = np.column_stack([votes, *(fit.classify(rows).cat.codes for fit in fits)])
         return pd.DataFrame(codes, columns=pd.MultiIndex.from_tuples(columns))
 
     return [table(rows) for rows in targets]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from regbook.formula import Design
-from regbook.models.base.fit import dropped_note
+from regbook.formula.gaps import dropped_note
 
 
 def at_most(rows: Design, most: int, order: np.ndarray) -> tuple[Design, str]:

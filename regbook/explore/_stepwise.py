@@ -10,7 +10,7 @@ from regbook.arguments import require_result
 from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import whole
 from regbook.explore._engine import Explorer, Values
-from regbook.models.base.fit import dropped_note
+from regbook.formula.gaps import dropped_note
 from regbook.models.selection.stepwise import NO_MOVE, Stepwise
 from regbook.plot._style import BLUE, GREY, ORANGE, RED, label_axes
 from regbook.text import literal

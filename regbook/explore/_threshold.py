@@ -10,8 +10,9 @@ from regbook.arguments import require_share
 from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import real
 from regbook.explore._engine import Explorer, Values
+from regbook.formula.gaps import rows_note
 from regbook.models.assessment.roc import Roc
-from regbook.models.base.fit import Fit, rows_note
+from regbook.models.base.fit import Fit
 from regbook.models.base.priors import reweight
 from regbook.models.inference.any_fit import as_fit
 from regbook.plot._roc import draw_roc
@@ -41,7 +42,7 @@ def threshold(
     fit = as_fit(fit, Fit)
     errors = Roc(fit, new)
     if share is not None and not errors.has_probabilities:
-        fit._means()  # A correction needs probabilities, and this says how to get them.
+        fit.mean_response()  # A correction needs probabilities, and this says how to get them.
     figure, (left, right) = panels(2, width_ratios=[3, 2])
     _draw_probabilities(left, errors)
     draw_roc(right, errors, color="black", linewidth=1.5).set_title("The ROC curve")
@@ -73,7 +74,7 @@ def threshold(
     controls = {"threshold": _slider("threshold", "threshold", threshold)}
     if share is not None:
         controls["share"] = _slider("share", "true share of positives", share)
-    notes = [rows_note(errors.nobs, errors.dropped)] if errors.dropped else []
+    notes = [rows_note(errors)] if errors.dropped else []
     if share is not None:
         notes.append(f"The table has the counts to expect among {size:,.0f} cases at that share")
     return Explorer(figure, update, note=". ".join(notes), **controls)

@@ -13,7 +13,7 @@ from regbook.arguments import require_share
 from regbook.explore._canvas import panels, styled
 from regbook.explore._controls import logarithmic, require_reachable
 from regbook.explore._engine import Explorer, Values
-from regbook.models.base.fit import dropped_note
+from regbook.formula.gaps import dropped_note
 from regbook.models.trees.cart import survives
 from regbook.models.trees.choose_cp import ChoiceOfCp, choose_cp
 from regbook.plot._partition import Partition, spans_plane

@@ -61,9 +61,9 @@ def refuse_two_spellings(column: pd.Series, factor: pd.Categorical, declared: bo
             in_case = plain != _plain(first)
             other = f"write factor({quote(column.name)})" if in_case else "rename one"
             raise ValueError(
-                f"Column {column.name!r} has both {first!r} and {level!r}. If they are one level, "
-                f"spell them alike: {name} = {name}.replace({level!r}, {first!r}). If they are "
-                f"two, {other}."
+                f"Column {column.name!r} has both {first!r} and {level!r}. If they are two levels, "
+                f"{other}. If they are one, spell them alike: "
+                f"{name} = {name}.replace({level!r}, {first!r})."
             )
 
 
@@ -76,8 +76,8 @@ def refuse_misread_text(name: str, factor: pd.Categorical) -> None:
     or_factor = f"If its values are categories, write factor({quote(name)})."
     if _mostly(_DATE.fullmatch, counts):
         raise ValueError(
-            f"Column {name!r} holds dates as text, such as {next(iter(counts))!r}. Leave it out, "
-            f"or convert it with pd.to_datetime(data[{name!r}], format=...). {or_factor}"
+            f"Column {name!r} holds dates as text, such as {next(iter(counts))!r}. Convert it with "
+            f"pd.to_datetime(data[{name!r}], format=...), or leave it out. {or_factor}"
         )
     with_units = len(counts) >= _ENOUGH_ROWS and _are_measurements(counts)
     bands = all(text[0] in "<>" for text in counts if _NUMBER.fullmatch(text))  # "<30", ">=30"
@@ -86,6 +86,13 @@ def refuse_misread_text(name: str, factor: pd.Categorical) -> None:
         raise ValueError(
             f"Column {name!r} has {marks[0]!r}, which looks like a mark for a missing value. "
             f"Read the file with pd.read_csv(path, na_values={marks!r}). {or_factor}"
+        )
+    words = [text for text in counts if not re.search(r"\d", text)]
+    if numbers and words:
+        raise ValueError(
+            f"Column {name!r} holds numbers as text, beside words such as {words[0]!r}. "
+            f"{or_factor} If those words mark missing values, read the file with "
+            f"pd.read_csv(path, na_values={words[:10]!r})."
         )
     if numbers:
         raise ValueError(
@@ -144,8 +151,7 @@ def _why_text(name: str, texts: list[str]) -> str:
     return (
         f", because of entries such as {odd!r}. Remove signs and units from the numbers, as with "
         f"data[{name!r}] = data[{name!r}].str.extract(r'(-?\\d*\\.?\\d+)')[0].astype(float) if all "
-        "have one unit and no commas, and name any mark for a missing value in "
-        "pd.read_csv(path, na_values=...)"
+        "have one unit and no commas"
     )
 
 

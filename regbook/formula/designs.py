@@ -1,5 +1,6 @@
 """The design: what a model is fitted to."""
 
+import ast
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -8,15 +9,16 @@ import numpy as np
 import pandas as pd
 
 from regbook.formula import damage
-from regbook.formula.chunk import Chunk, chunk_of
 from regbook.formula.coding import Coding
 from regbook.formula.columns import read_column
-from regbook.formula.expressions import Expression, columns_of
+from regbook.formula.expressions import Expression, columns_of, learning_calls
 from regbook.formula.functions import State
+from regbook.formula.gaps import Gaps
 from regbook.formula.parse import Formula, parse, term_label
 from regbook.formula.response import ResponseKind, code_response, shares_and_trials
-from regbook.formula.rows import Rows, encode, evaluate, with_fitted_levels
+from regbook.formula.rows import Rows, encode, evaluate
 from regbook.formula.table import Table, as_frame
+from regbook.formula.totals import refuse_total_row
 from regbook.formula.values import Value, as_factor, is_missing, without_unused_levels
 
 
@@ -26,9 +28,7 @@ class Design(Rows):
 
     `y` is float, or categorical for a classifier. `classes` lists the response's classes, if any.
     `weight_name` is the column that held the weights, if they were given by name. `companion`
-    holds the same rows' groups or instruments, for a model that has them. `is_part` marks some of a
-    larger table's rows, in which a column may be constant by chance. With `only_predicts`, nothing
-    will be read from the fit but its predictions.
+    holds the same rows' groups or instruments, for a model that has them.
     """
 
     data: pd.DataFrame
@@ -38,8 +38,6 @@ class Design(Rows):
     weight_name: str | None = None
     kind: ResponseKind | None = None
     companion: "Design | None" = None
-    is_part: bool = False
-    only_predicts: bool = False
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle keeps only the columns that the model uses."""
@@ -80,9 +78,9 @@ class Design(Rows):
         """The columns of `x` that belong to each term."""
         return self.coding.term_columns
 
-    def encode(self, new: Any) -> Rows:
+    def encode(self, new: Any, *, drop_unseen: bool = False) -> Rows:
         """Turn new rows (a DataFrame, or a dict of values) into the same columns."""
-        return encode(self.coding, new)
+        return encode(self.coding, new, drop_unseen=drop_unseen)
 
     def take(self, positions: np.ndarray) -> Self:
         """Return some of the complete rows, by position, with the same columns and levels."""
@@ -94,9 +92,30 @@ class Design(Rows):
             data=self.data.iloc[np.flatnonzero(self.complete)[positions]],
             y=self.y.iloc[positions],
             weights=None if self.weights is None else self.weights[positions],
-            is_part=True,
+            gaps=Gaps(),
             companion=None if self.companion is None else self.companion.take(positions),
         )
+
+    def learnt_from(self, positions: np.ndarray) -> Self:
+        """Return the same rows, with `scale(x)` and its like learnt from some rows of the table.
+
+        A response such as `scale(y)` keeps its values, so that all errors are in one unit.
+        """
+        companion = None if self.companion is None else self.companion.learnt_from(positions)
+        if not self.coding.memory:
+            return self if companion is None else replace(self, companion=companion)
+        response = self.formula.response
+        kept = {ast.dump(call) for call in learning_calls(response.tree)} if response else set()
+        memory = {call: state for call, state in self.coding.memory.items() if call in kept}
+        learning = [v for v in self.formula.inputs if any(learning_calls(v.tree))]
+        part = Table(self.data.iloc[positions])
+        found, _ = evaluate(learning, part.read(columns_of(learning)), memory, part.frame.index)
+        levels = {v: as_factor(x).categories for v, x in found.items() if v in self.coding.levels}
+        widths = {v: x.shape[1] for v, x in found.items() if x.ndim == 2}
+        old = self.coding
+        coding = replace(old, memory=memory, levels={**old.levels, **levels}, widths=widths)
+        values = encode(coding, self.data[self.complete]).values
+        return replace(self, coding=coding, values=values, companion=companion)
 
     def reread(self, data: Any) -> "Design":
         """Read another table under the same formula, learning its levels and scales afresh."""
@@ -150,15 +169,14 @@ def design(
     its like have already learnt from a larger table.
     """
     table = Table(data)
-    whole = data.coding if isinstance(data, Chunk) else None
     weight_name = weights if isinstance(weights, str) else None
     offered = [name for name in table.filled_names() if name != weight_name]
     parsed = formula if isinstance(formula, Formula) else parse(formula, offered)
     require_shape(parsed, response, allow_offset)
-    columns = read_columns(table, parsed, check=not whole)
-    index, memory = table.frame.index, dict(whole.memory if whole else memory or {})
+    columns = read_columns(table, parsed)
+    index, memory = table.frame.index, dict(memory or {})
     values, complete = evaluate(parsed.mentioned, columns, memory, index)
-    for variable in () if whole else values:
+    for variable in values:
         variable.refuse_unknown_levels(columns, memory)
     if response == "trials" and (counts := parsed.response) and counts.function == "cbind":
         if weights is not None:
@@ -168,8 +186,10 @@ def design(
         weights = read_weights(table, weights, complete)
         complete &= ~np.isnan(weights)
         weights = weights[complete]
+    gaps = Gaps()
     if not complete.all():
         _require_rows(complete, columns)
+        gaps = Gaps.of(columns | table.read(filter(None, [weight_name])), [parsed], complete)
         values = {variable: value[complete] for variable, value in values.items()}
         index = index[complete]
 
@@ -177,7 +197,7 @@ def design(
     if parsed.response and response:
         coded, classes = code_response(parsed.response, values[parsed.response], response)
         y = pd.Series(coded, index, name=parsed.response.label)
-    values = {v: _as_predictor(v, values[v], whole) for v in parsed.inputs}
+    values = {v: _as_predictor(v, values[v]) for v in parsed.inputs}
     coding = Coding(
         parsed,
         {v: value.categories for v, value in values.items() if isinstance(value, pd.Categorical)},
@@ -199,8 +219,7 @@ def design(
         weights,
         weight_name,
         response,
-        is_part=isinstance(data, Chunk),
-        only_predicts=isinstance(data, Chunk) and data.only_predicts,
+        gaps=gaps,
     )
 
 
@@ -214,14 +233,28 @@ def with_companion(formula: str | Formula, one_sided: str | Formula, data: Any) 
         raise ValueError(f"No row is complete in both {first.formula.text!r} and {others!r}.")
     if not len(first) == len(second) == shared.sum():
         whole = {"given": first.given, "complete": shared, "data": first.data}
+        whole["gaps"] = gaps_in(data, [first, second], shared)
         first = replace(design(formula, data[shared]), **whole)
         second = replace(design(one_sided, data[shared], response=None), **whole)
     return replace(first, companion=second)
 
 
-def outcomes(fitted: Design, data: pd.DataFrame) -> Design:
-    """The rows of `data` that have a fit's response. They are the same for all models of it."""
-    return design(f"{fitted.response.text} ~ 1", chunk_of(data, fitted.coding), response="trials")
+def gaps_in(data: Any, designs: list[Design], complete: np.ndarray) -> Gaps:
+    """Describe the rows of a table that are not `complete` for all of some designs."""
+    table, formulas = Table(data), [rows.formula for rows in designs]
+    names = columns_of(variable for formula in formulas for variable in formula.mentioned)
+    names += [rows.weight_name for rows in designs if rows.weight_name]
+    return Gaps.of(table.read(name for name in names if name in table.names), formulas, complete)
+
+
+def outcomes(fitted: Design, data: pd.DataFrame) -> pd.Series:
+    """A fit's response at each row of a table, as numbers or classes; NaN where it is missing."""
+    table, response = Table(data), fitted.response
+    columns, index = table.read(response.columns), table.frame.index
+    value = evaluate([response], columns, fitted.coding.memory, index)[0][response]
+    if response.function == "cbind":
+        value = shares_and_trials(response.label, value, index)[0]
+    return pd.Series(value if isinstance(value, np.ndarray) else as_factor(value), index)
 
 
 def require_shape(formula: Formula, response: ResponseKind | None, allow_offset: bool) -> None:
@@ -236,14 +269,12 @@ def require_shape(formula: Formula, response: ResponseKind | None, allow_offset:
         raise ValueError(f"The formula {formula.text!r} leaves nothing to fit. Add a predictor.")
 
 
-def read_columns(table: Table, formula: Formula, *, check: bool = True) -> dict[str, Value]:
-    """Read the columns that a formula mentions, and with `check` refuse any that are damaged."""
+def read_columns(table: Table, formula: Formula) -> dict[str, Value]:
+    """Read the columns that a formula mentions, and refuse any that are damaged."""
     columns = table.read(columns_of(formula.mentioned))
-    if not check:
-        return columns
     used, declared = columns_of(formula.in_use), formula.factor_columns
     table.refuse_misreading(used)
-    table.refuse_total_row({name: columns[name] for name in used})
+    refuse_total_row(table.frame, {name: columns[name] for name in used})
     for name in used:
         if isinstance(columns[name], pd.Categorical):
             if name not in declared and table.dtypes[name] != "category":
@@ -290,9 +321,7 @@ def _compared(variables: Iterable[Expression], columns: dict[str, Value]) -> dic
     return {n: columns[n].dtype for n in names if isinstance(columns[n], pd.Categorical)}
 
 
-def _as_predictor(variable: Expression, value: Value, whole: Coding | None) -> Value:
-    if whole and variable in whole.levels:
-        return with_fitted_levels(variable.label, as_factor(value), whole.levels[variable])
+def _as_predictor(variable: Expression, value: Value) -> Value:
     if not isinstance(value, pd.Categorical):
         return np.asarray(value, float) if isinstance(value, np.ndarray) else as_factor(value)
     factor = without_unused_levels(value)

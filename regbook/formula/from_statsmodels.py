@@ -11,7 +11,7 @@ import pandas as pd
 import patsy
 
 from regbook.formula.coding import Coding
-from regbook.formula.designs import Design, design
+from regbook.formula.designs import Design, design, gaps_in
 from regbook.formula.expressions import Expression
 from regbook.formula.parse import Formula, Term, term_label
 from regbook.formula.rows import Rows
@@ -43,7 +43,7 @@ class _Coding(Coding):
 class _Design(Design):
     coding: _Coding
 
-    def encode(self, new: Any) -> Rows:
+    def encode(self, new: Any, *, drop_unseen: bool = False) -> Rows:
         if self.formula.offsets:
             raise ValueError(
                 "This fit was given its offset as numbers, so new rows have none. Fit it with "
@@ -68,14 +68,25 @@ def design_of(model: Any, weights: np.ndarray | None, offset: np.ndarray | None)
         raise ValueError("The table has changed since statsmodels fitted it. Fit it again.")
     slices, intercept = {}, False
     for term, columns in spec.term_slices.items():
-        codes = [getattr(factor, "code", str(factor)) for factor in term.factors]
-        if codes in ([], ["1"]):
+        if [_code(factor) for factor in term.factors] in ([], ["1"]):
             intercept = True
         else:
-            slices[tuple(_variable(code, table.names) for code in codes)] = columns
+            variables = (
+                getattr(f, "variable", None) or _variable(_code(f), table.names)
+                for f in term.factors
+            )
+            slices[tuple(variables)] = columns
     response = _variable(str(model.formula).partition("~")[0].strip(), table.names)
     offsets = () if offset is None else (_OFFSET,)
-    formula = Formula(str(model.formula), response, tuple(slices), intercept, offsets, (), ())
+    formula = Formula(
+        str(model.formula),
+        response,
+        tuple(slices),
+        intercept,
+        offsets,
+        tuple(dict.fromkeys(v for term in slices for v in term)),
+        (),
+    )
     alone = [v for v in formula.predictors if v.label in table.names]
     columns = table.read(v.label for v in alone)
     levels = {v: columns[v.label].categories for v in alone if columns[v.label].dtype == "category"}
@@ -83,7 +94,12 @@ def design_of(model: Any, weights: np.ndarray | None, offset: np.ndarray | None)
     values = {_MATRIX: model.exog} if offset is None else {_MATRIX: model.exog, _OFFSET: offset}
     y = pd.Series(model.endog, table.frame.index[complete], float, response.label)
     frame = table.frame.copy(deep=False)
-    return _with_classes(_Design(coding, values, frame.index, complete, frame, y, None, weights))
+    rows = _Design(coding, values, frame.index, complete, frame, y, None, weights)
+    return _with_classes(replace(rows, gaps=gaps_in(frame, [rows], complete)))
+
+
+def _code(factor: Any) -> str:
+    return getattr(factor, "code", str(factor))
 
 
 def _variable(code: str, names: list[str]) -> Expression:

@@ -62,7 +62,7 @@ def with_groups(formula: str, data: Any) -> Design:
     rows = with_companion(with_dot_leaving(fixed, groups), companion, data)
     written = [formula[tokens[0].start : tokens[-1].end] for tokens in spans]
     for name, factor in groups.items():
-        if rows.companion is not None and not rows.is_part and factor.text not in "".join(written):
+        if rows.companion is not None and factor.text not in "".join(written):
             refuse_two_spellings(Table(data)[name], rows.companion.values[factor])
     return rows.written_as(formula, "".join(f" + {term}" for term in written))
 

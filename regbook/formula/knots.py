@@ -66,11 +66,13 @@ def _basis(state: State, x: Value, degree: int, df: Any, knots: Any, ends: Any, 
         if knots is None:
             pieces = 1 if df is None else _whole("df", df, least, _MOST_PIECES) - least + 1
             knots = quantiles(np.arange(1, pieces) / pieces, *ends) if pieces > 1 else ()
+            # Many equal values can put a quantile at an end, where a knot adds nothing.
+            knots = [knot for knot in knots if ends[0] < knot < ends[1]]
         knots = _numbers("knots", knots)
         if ends[0] == ends[1] or not ((ends[0] < knots) & (knots < ends[1])).all():
             raise ValueError(
-                f"each knot must lie strictly between {ends[0]:g} and {ends[1]:g}, and many equal "
-                "values can put one at an end. Lower df, or give your own, as in knots = c(1, 5)"
+                f"each knot must lie strictly between {ends[0]:g} and {ends[1]:g}. Give others, as "
+                "in knots = c(1, 5), and a column that varies"
             )
         state["knots"] = np.sort(np.append(np.repeat(ends, degree + 1), knots))
     count = len(state["knots"]) - degree - 1

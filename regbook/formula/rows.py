@@ -1,7 +1,7 @@
 """A table's complete rows, as the numbers that a formula asks for."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,7 @@ from regbook.formula.coding import Coding
 from regbook.formula.damage import refuse_misread_text, refuse_new_spellings
 from regbook.formula.expressions import Expression, columns_of
 from regbook.formula.functions import State
+from regbook.formula.gaps import Gaps
 from regbook.formula.table import Table
 from regbook.formula.values import Value, as_factor, is_missing, listed
 
@@ -26,6 +27,7 @@ class Rows:
     values: Mapping[Expression, Value]
     given: pd.Index
     complete: np.ndarray
+    gaps: Gaps = field(default_factory=Gaps, kw_only=True)
 
     def __len__(self) -> int:
         return len(self.index)
@@ -34,6 +36,11 @@ class Rows:
     def index(self) -> pd.Index:
         """The labels of the complete rows."""
         return self.given if self.complete.all() else self.given[self.complete]
+
+    @property
+    def nobs(self) -> int:
+        """The number of complete rows."""
+        return len(self)
 
     @property
     def dropped(self) -> int:
@@ -166,7 +173,8 @@ def encode(coding: Coding, new: Any, *, drop_unseen: bool = False) -> Rows:
         if variable in coding.levels:
             value = with_fitted_levels(variable.label, as_factor(value), coding.levels[variable])
         values[variable] = value if variable in coding.levels else np.asarray(value, float)
-    return Rows(coding, values, table.frame.index, complete)
+    gaps = Gaps() if complete.all() else Gaps.of(columns, [], complete)
+    return Rows(coding, values, table.frame.index, complete, gaps=gaps)
 
 
 def _require_same_time(name: str, column: Value, table: Table, fitted: str | None) -> None:

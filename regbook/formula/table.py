@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regbook.formula import totals
 from regbook.formula.columns import is_date, read_column
 from regbook.formula.damage import is_id_name
 from regbook.formula.tokens import quote
@@ -18,11 +17,15 @@ from regbook.text import some_of
 
 _SHORT = 20_000  # With fewer rows, fetching a column from pandas costs more than copying it.
 _UNNAMED = re.compile(r"Unnamed: \d+")
-_TOTAL = re.compile(r"\s*(grand )?(totals?|sum)\W*", re.IGNORECASE)
+_NUMBERING = re.compile(
+    r"#|n[or]?\.?|num(ber)?|row|obs|case|index|record|subject|patient|participant|respondent"
+    r"|sample|day|week|year",
+    re.IGNORECASE,
+)
 
 
 def as_frame(data: Any) -> pd.DataFrame:
-    """Accept a DataFrame, one row or column of one, or a dict of values or of lists."""
+    """Accept a pandas, polars or Arrow table, a Series, or a dict of values or of lists."""
     if isinstance(data, pd.DataFrame):
         return data
     if isinstance(data, pd.Series):
@@ -30,9 +33,14 @@ def as_frame(data: Any) -> pd.DataFrame:
         return data.to_frame() if is_column else data.to_frame().T.infer_objects()
     if isinstance(data, Mapping):
         return pd.DataFrame(data if any(map(np.ndim, data.values())) else [data])
+    if hasattr(data, "__arrow_c_stream__"):
+        return pd.DataFrame.from_arrow(data)
+    cure = (
+        "Collect it first." if hasattr(data, "collect") else "Read a file with pd.read_csv(path)."
+    )
     raise TypeError(
-        f"The data must be a pandas DataFrame or a dict of columns; got {type(data).__name__}. "
-        "Read a file with pd.read_csv(path)."
+        "The data must be a pandas DataFrame, a polars or Arrow table, or a dict of columns; got "
+        f"{type(data).__name__}. {cure}"
     )
 
 
@@ -118,7 +126,7 @@ class Table:
         """Given rows one field longer than the header, pandas makes the first field the index."""
         if self.frame.index.name or _UNNAMED.fullmatch(self.names[-1]):
             return
-        if not self._has_row_numbers() and self.frame.iloc[:, -1].isna().all():
+        if self.frame.iloc[:, -1].isna().all() and not self._has_row_numbers():
             raise ValueError(
                 f"The last column, {self.names[-1]!r}, is empty. If each row of the file ends with "
                 "a separator, every column has moved one place: read it with "
@@ -126,51 +134,19 @@ class Table:
             )
 
     def _has_row_numbers(self) -> bool:
-        """Tell whether the labels could be pandas' own, after sorting, filtering or splitting.
+        """Tell whether the labels could be pandas' own, after any choice or stacking of rows.
 
-        A file's own numbering runs from 1, or stands under a name such as "id" or "year".
+        A file's own numbering stands under a name such as "id", which then gets a measurement.
         """
-        index = self.frame.index
+        index, first = self.frame.index, self.frame.iloc[:, 0].dropna()
         if index.equals(pd.RangeIndex(len(index))):
             return True
-        if index.dtype.kind not in "iu" or not index.is_unique or index.min() < 0:
+        if index.dtype.kind not in "iu" or index.min() < 0:
             return False
-        if is_id_name(self.names[0]) or self.names[0].casefold() == "year":
-            first = self.frame.iloc[:, 0].dropna()
-            if first.dtype.kind == "f" and (first % 1).any():
-                return False
-        return not index.equals(pd.RangeIndex(1, len(index) + 1))
-
-    def refuse_total_row(self, used: Mapping[str, Value]) -> None:
-        """Refuse a row that holds the totals of the others, judging by the `used` columns."""
-        if self.frame.attrs.get("totals") is False:
-            return
-        numbers = {name: column for name, column in used.items() if isinstance(column, np.ndarray)}
-        if not (suspects := totals.suspects(numbers)):
-            return
-        unused = self.frame.loc[:, [name not in used for name in self.names]]
-        others = unused.select_dtypes("number").to_numpy(float, na_value=np.nan)
-        also = totals.suspects(dict(enumerate(others.T)))
-        for row, sums in suspects.items():
-            cells = [self.frame.index[row : row + 1].tolist()[0], *self.frame.iloc[row]]
-            labelled = any(isinstance(cell, str) and _TOTAL.fullmatch(cell) for cell in cells)
-            in_use = np.array([column[row] for column in numbers.values()])
-            chances = [*sums.values(), *also.get(row, {}).values()]
-            filled = np.isfinite(in_use).sum() + np.isfinite(others[row]).sum()
-            if labelled or totals.is_total(
-                chances, filled, int(np.sum(abs(in_use) > 0)) > len(sums)
-            ):
-                name = next(iter(sums))
-                raise _total_row_error(self.frame.index, row, name, numbers[name][row])
-
-
-def _total_row_error(index: pd.Index, row: int, name: str, total: float) -> ValueError:
-    """The error for a row of totals."""
-    label = index[row : row + 1].tolist()[0]
-    cure = f"data.drop(index=[{label!r}])"
-    if not index.is_unique:
-        cure = f"data[data[{name!r}] != {float(total)!r}]"
-    return ValueError(
-        f"Row {label!r} holds the total of {name!r}, and is not an observation. Drop it, and any "
-        f'subtotals, with data = {cure}. If it is one, set data.attrs["totals"] = False.'
-    )
+        if is_id_name(self.names[0]) or _NUMBERING.fullmatch(self.names[0]):
+            has_fractions = first.dtype.kind == "f" and (first % 1).any()
+            counts_from_one = index.equals(pd.RangeIndex(1, len(index) + 1))
+            return not has_fractions and (first.is_monotonic_increasing or not counts_from_one)
+        is_stacked = index.min() < len(index) and np.mean(np.diff(index) > 0) > 0.75
+        is_resampled = first.groupby(level=0).nunique().max() == 1
+        return index.is_unique or is_stacked or is_resampled

@@ -1,59 +1,74 @@
-"""Recognising a row of totals by its arithmetic.
+"""Recognising a row of totals, which is not an observation.
 
-A total equals the sum of the rows above it, below it or around it; beside subtotals, half of that.
-An observation can do so by chance, but rarely to many digits, over many rows, in several columns.
+Such a row holds a column's largest value. It either calls itself a total, or adds up the other rows
+in at least half of the columns in use.
 """
 
+import re
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
+import pandas as pd
 
-_DOMINANT = 0.45  # With one part this large, a sum shows nothing: 1, 2, 4 ... all nearly are one.
+from regbook.formula.values import Value
+
+_TOTAL = re.compile(r"\s*((grand |sub-?)?totals?|sum)\W*", re.IGNORECASE)
 _ROUNDING = 1e-3
 
 
-def suspects(columns: Mapping[Any, np.ndarray]) -> dict[int, dict[Any, float]]:
-    """Find the rows that may be totals, each with its `_chance` in the columns where it is one."""
-    found: dict[int, dict[Any, float]] = {}
-    for name, values in columns.items():
-        sizes = np.abs(values)
-        top = np.fmax.reduce(sizes)
-        stands_out = np.count_nonzero(sizes > _DOMINANT * top) == 1 or 4 * top > np.nansum(sizes)
-        if top > 0 and stands_out:
-            row = int((sizes == top).argmax())
-            if (chance := _chance(values, row)) < 1:
-                found.setdefault(row, {})[name] = chance
-    return found
+def refuse_total_row(frame: pd.DataFrame, used: Mapping[str, Value]) -> None:
+    """Refuse a table with a row of totals, judging by the `used` columns."""
+    if frame.attrs.get("totals") is False:
+        return
+    numbers = {name: x for name, x in used.items() if isinstance(x, np.ndarray)}
+    text = frame.select_dtypes(exclude="number")
+    topped: dict[int, list[str]] = {}
+    for name, x in numbers.items():
+        sizes = abs(x)
+        if (largest := np.fmax.reduce(sizes)) > 0:
+            topped.setdefault(int((sizes == largest).argmax()), []).append(name)
+    for row, names in topped.items():
+        columns = [numbers[name] for name in names]
+        if _is_labelled(text, row, columns) or _adds_up(row, columns, numbers):
+            label = frame.index[row : row + 1].tolist()[0]
+            cure = f"data.drop(index=[{label!r}])"
+            if not frame.index.is_unique:
+                cure = f"data[data[{names[0]!r}] != {float(columns[0][row])!r}]"
+            raise ValueError(
+                f"Row {label!r} holds the total of {names[0]!r}, and is not an observation. Drop "
+                f"it, and any subtotals, with data = {cure}. If it is one, set "
+                'data.attrs["totals"] = False.'
+            )
 
 
-def is_total(chances: list[float], filled: int, in_use_disagrees: bool) -> bool:
-    """Weigh the columns where a row is a sum against the rest of the `filled` ones.
+def _is_labelled(text: pd.DataFrame, row: int, topped: list[np.ndarray]) -> bool:
+    """A level that small values have too, as in a "total" or "partial" operation, is no label."""
+    for labels in (text.index, *(column.array for _, column in text.items())):
+        if isinstance(label := labels[row], str) and _TOTAL.fullmatch(label):
+            alike = pd.Series(labels).isin([label]).to_numpy()
+            return any(np.nanmin(abs(x[alike])) > np.nanmedian(abs(x)) for x in topped)
+    return False
 
-    Each of those halves the odds, or a table of word counts would always have a total.
-    """
-    odds = -np.log2(chances).sum() - (filled - len(chances))
-    return bool(odds > -np.log2(2e-5 if in_use_disagrees else 1e-3))
+
+def _adds_up(row: int, topped: list[np.ndarray], numbers: Mapping[str, np.ndarray]) -> bool:
+    """A few numbers can add up by chance, so it takes ten, or two columns with different shares."""
+    shares = [found for x in topped if (found := _shares_of(row, x)) is not None]
+    if not shares or 2 * len(shares) < sum(np.isfinite(x[row]) for x in numbers.values()):
+        return False
+    largest = [abs(parts).max() for parts in shares]
+    return bool(min(largest) <= 0.1 or np.ptp(largest) > 10 * _ROUNDING)
 
 
 @np.errstate(all="ignore")
-def _chance(values: np.ndarray, row: int) -> float:
-    """Roughly how often an observation would come this near to a sum; 1 if it is not near one."""
-    total, rest = values[row], np.nan_to_num(values)
-    above, below = rest[:row], rest[row + 1 :]
-    around = np.append(above, below)
-    chances = [1.0]
-    for parts, times in ((around, 1), (above, 1), (below, 1), (around, 2)):
-        gap, largest = abs(parts.sum() / times - total), abs(parts).max(initial=0) / times
-        if gap <= _ROUNDING * abs(total) and 0 < largest < _DOMINANT * abs(total):
-            chances.append(max(gap, _last_digit(parts)) * largest / total**2)
-    return min(chances)
+def _shares_of(row: int, x: np.ndarray) -> np.ndarray | None:
+    """The other rows as shares of this one, if it is the sum of those above, below or around it.
 
-
-def _last_digit(values: np.ndarray) -> float:
-    """The worth of the last digit that the numbers are given to, and a millionth at the least."""
-    top = np.floor(np.log10(abs(values).max()))
-    for unit in 10 ** np.arange(top, top - 6, -1):
-        if np.allclose(values / unit, np.round(values / unit), rtol=0, atol=1e-6):
-            break
-    return unit
+    Beside subtotals, a grand total is half of the sum around it.
+    """
+    shares = x / x[row]
+    shares[row] = 0
+    shares[np.isnan(shares)] = 0
+    for parts in (shares, shares[:row], shares[row:], shares / 2):
+        if abs(parts.sum() - 1) <= _ROUNDING and np.count_nonzero(parts) >= 3:
+            return parts
+    return None

@@ -8,14 +8,14 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from regbook.arguments import require_choice
+from regbook.formula.gaps import count_note, dropped_count
 from regbook.models.assessment import divergences as against
 from regbook.models.assessment import partial_residuals as partial
 from regbook.models.assessment.divergences import yardstick
 from regbook.models.assessment.lowess import smooth
 from regbook.models.assessment.plain_view import mean_label, means, observed, plain_columns
-from regbook.models.base.fit import Fit, dropped_note, rows_note
-from regbook.models.base.linearised import LinearPredictorFit
-from regbook.models.inference.any_fit import as_fit
+from regbook.models.base.fit import Fit
+from regbook.models.inference.any_fit import LinearPredictorFit, as_fit
 from regbook.plot._parallel import describe_lines, parallel_coordinates, standardised
 from regbook.plot._style import BLUE, RED, axes_or_new, draw_points, label_axes
 from regbook.text import literal
@@ -42,7 +42,7 @@ def against_knn(
     ax = axes_or_new(ax)
     draw_points(ax, across, up, **style)
     draw_agreement(ax, fit)
-    ax.set_title(dropped_note(fit.design))
+    ax.set_title(dropped_count(fit.design))
     return ax
 
 
@@ -68,7 +68,7 @@ def residuals(fit: Fit, *, ax: Axes | None = None, **style: Any) -> Axes:
     draw_points(ax, fitted, misses, **style)
     ax.axhline(0, **GUIDE)
     ax.plot(*smooth(fitted, misses, fit.design.weights), color=RED)
-    label_axes(ax, f"fitted {mean_label(fit)}", "residual", dropped_note(fit.design))
+    label_axes(ax, f"fitted {mean_label(fit)}", "residual", dropped_count(fit.design))
     return ax
 
 
@@ -85,7 +85,7 @@ def partial_residuals(
     """
     fit = as_fit(fit, LinearPredictorFit)
     partial.require_own_parts(fit, predictor)
-    parts, (_, misses, weights) = partial.components(fit), fit._working()
+    parts, (_, misses, weights) = partial.components(fit), fit.working()
     table = parts.add(misses, axis=0)
     wild = 0 if np.allclose(misses, fit.resid) else 0.025  # A link can stretch a residual far.
 
@@ -158,7 +158,7 @@ def divergences(
     # Standardised already, so that a time index among the predictors is not taken for an id.
     table = standardised(table.drop(columns=by)).assign(**{by: table[by].array})
     ax = parallel_coordinates(table, m, k=k, by=by, ax=ax, **style)
-    ax.set_title(describe_lines(m, by, rows_note(fit.nobs, fit.dropped)))
+    ax.set_title(describe_lines(m, by, count_note(fit.nobs, fit.dropped)))
     return ax
 
 
@@ -183,7 +183,7 @@ def _each_predictor(
         draw(ax, str(name), column.to_numpy(float))
         label_axes(ax, name, label)
     if fit.dropped:  # Raised, to clear a legend.
-        axes[0].set_title(dropped_note(fit.design), pad=20, size="small")
+        axes[0].set_title(dropped_count(fit.design), pad=20, size="small")
     return axes[0] if predictor is not None else np.array(axes)
 
 

@@ -133,7 +133,7 @@ def _curves(fit: Any, new: pd.DataFrame, alpha: float, name: str) -> dict[str, p
             raise ValueError("Each class has a line already. Leave by= out, and set it with at=.")
         chances = fit.predict_proba(new)
         return {str(label): chances[label].to_frame("estimate") for label in chances}
-    return {name: fit._mean_and_band(new, alpha)}
+    return {name: fit.mean_and_band(new, alpha)}
 
 
 def _finish(ax: Axes, x: pd.Series, grid: Any) -> None:

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from regbook.formula.gaps import dropped_count
 from regbook.models.assessment.influence import Influence
-from regbook.models.base.fit import dropped_note
 from regbook.plot._style import axes_or_new, draw_points, label_axes
 
 __all__ = ["influence"]
@@ -23,7 +23,7 @@ def influence(fit: Any, *, ax: Axes | None = None, **style: Any) -> Axes:
     measures = Influence(fit)
     ax = axes_or_new(ax)
     draw_influence(ax, measures, **style)
-    ax.set_title(dropped_note(measures.fit.design))
+    ax.set_title(dropped_count(measures.fit.design))
     return ax
 
 

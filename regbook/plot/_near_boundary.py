@@ -6,9 +6,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from regbook.arguments import require_share
+from regbook.formula.gaps import dropped_count
 from regbook.formula.rows import already_read
 from regbook.models.assessment.plain_view import mean_label, means, observed, plain_columns
-from regbook.models.base.fit import Fit, dropped_note
+from regbook.models.base.fit import Fit
 from regbook.models.inference.any_fit import as_fit
 from regbook.plot._style import BLUE, RED, axes_or_new, draw_points, label_axes
 from regbook.text import literal
@@ -63,5 +64,5 @@ def near_boundary(
         ax.use_sticky_edges = False
     ax.legend(loc="lower right", bbox_to_anchor=(1, 0.98), ncols=2, borderaxespad=0)
     label_axes(ax, columns.columns[0], columns.columns[1])
-    ax.set_title(dropped_note(fit.design), pad=22 if fit.dropped else 0)
+    ax.set_title(dropped_count(fit.design), pad=22 if fit.dropped else 0)
     return ax

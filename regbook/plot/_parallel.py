@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 
+from regbook.formula.gaps import count_note
 from regbook.formula.table import as_frame
-from regbook.models.base.fit import rows_note
 from regbook.models.neighbours.typical_rows import measurements, typical_rows
 from regbook.plot._style import BLUE, PALETTE, axes_or_new, label_axes
 from regbook.text import literal
@@ -43,9 +43,11 @@ def parallel_coordinates(
 
     >>> ax = rb.plot.parallel_coordinates(rb.load("iris"), 5, k=10, by="Species")
     """
+    if m is None and (k != 50 or distinct):
+        raise ValueError("k and distinct say how the m most typical rows are chosen. Give m too.")
     frame = as_frame(data)
     numbered = frame.reset_index(drop=True)  # Labels may repeat; positions do not.
-    columns, groups = measurements(numbered, by)
+    columns, groups, _ = measurements(numbered, by)
     heights = standardised(columns) if scale else columns
     chosen = heights.index
     if m is not None:
@@ -66,7 +68,7 @@ def parallel_coordinates(
         if len(chosen) <= _MOST_NAMED and "color" not in style:
             _name_lines(ax, frame.index[chosen], shades[::-1], frame.index.name or "row")
     draw_axes(ax, heights.columns)
-    title = describe_lines(m, by, rows_note(len(columns), len(frame) - len(columns)))
+    title = describe_lines(m, by, count_note(len(columns), len(frame) - len(columns)))
     label_axes(ax, "", STANDARD_UNITS if scale else "value", title)
     return ax
 

@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from scipy import stats
 
+from regbook.formula.gaps import dropped_count
 from regbook.models.assessment.influence import Influence
-from regbook.models.base.fit import dropped_note
 from regbook.plot._diagnostics import GUIDE
 from regbook.plot._style import BLUE, axes_or_new, draw_points, label_axes
 
@@ -29,7 +29,7 @@ def qq(fit: Any, *, ax: Axes | None = None, **style: Any) -> Axes:
             "A Q-Q plot needs residuals that could be normal, and those of two classes, or of an "
             "exact fit, never are. Use rb.plot.residuals()."
         )
-    law = stats.norm() if np.isinf(fit._model_df) else stats.t(fit.df_resid - 1)
+    law = stats.norm() if np.isinf(fit.model_df) else stats.t(fit.df_resid - 1)
     count = len(residuals)
     across = law.ppf((np.arange(count) + 0.5) / count)
     shown = np.unique(np.searchsorted(across, np.linspace(across[0], across[-1], 200)))
@@ -39,6 +39,6 @@ def qq(fit: Any, *, ax: Axes | None = None, **style: Any) -> Axes:
     draw_points(ax, across, residuals, **({"alpha": 0.8} | style))
     ax.axline((0, 0), slope=1, **GUIDE)
     label_axes(
-        ax, "expected, if the errors are normal", "studentised residual", dropped_note(fit.design)
+        ax, "expected, if the errors are normal", "studentised residual", dropped_count(fit.design)
     )
     return ax

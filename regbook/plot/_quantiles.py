@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from regbook.formula import design
-from regbook.models.base.fit import dropped_note
+from regbook.formula.gaps import dropped_count
 from regbook.models.regression.quantile import quantile_path
 from regbook.plot._style import axes_or_new, draw_points, label_axes
 
@@ -38,5 +38,5 @@ def quantile_lines(
     for tau, params in path.fillna(0)[::-1].iterrows():
         ax.plot(x.iloc[ends], rows.x.iloc[ends] @ params, label=f"τ = {tau:g}")
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
-    label_axes(ax, x.name, rows.y.name, dropped_note(rows))
+    label_axes(ax, x.name, rows.y.name, dropped_count(rows))
     return ax

@@ -50,7 +50,7 @@ class FlowChart:
 
     def __init__(self, fit: TreeFit, max_leaves: int) -> None:
         self.fit = fit
-        weight = fit._strengths()
+        weight = fit.split_strengths()
         self.opened = sorted(weight, key=lambda k: (-weight[k], k))[: max_leaves - 1]
         self.shown = [k for k in fit.structure if k == 1 or k // 2 in self.opened]
         self.ends = [k for k in self.shown if k not in self.opened]

@@ -4,6 +4,8 @@ import io
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose
 
@@ -204,7 +206,7 @@ def test_ordinary_levels_are_not_taken_for_damage(levels, cars):
     [["NA", "NA", "1.5"], [" NA", "a"], ["#DIV/0!", "a"], ["#N/A", "a"], ["*", "a"], ["<5", "7"]],
 )
 def test_their_lookalikes_are_still_refused(values, cars):
-    with pytest.raises(ValueError, match="na_values"):
+    with pytest.raises(ValueError, match=r"na_values|Remove signs"):
         rb.lm("mpg ~ kind", cars.assign(kind=np.resize(values, 32)))
 
 
@@ -219,3 +221,37 @@ def test_predict_takes_one_column_or_one_row(model, cars):
     fit = model("mpg ~ wt", cars)
     assert_allclose(fit.predict(cars.wt), fit.predict(cars))
     assert_allclose(fit.predict(cars.iloc[4].rename("a car")), fit.predict(cars)[4])
+
+
+@pytest.mark.parametrize("levels", [["AA", "Aa", "aa"], ["4", "6", "rotary"]])
+def test_the_first_cure_offered_loses_nothing(levels, cars):
+    data = cars.assign(kind=np.resize(levels, 32))
+    with pytest.raises(ValueError, match=r"^[^=]*write factor\(kind\)"):
+        rb.lm("mpg ~ kind", data)
+    assert len(rb.lm("mpg ~ factor(kind)", data).params) == 3
+
+
+@pytest.mark.parametrize(
+    "choose",
+    [
+        lambda d: d.iloc[1:],
+        lambda d: pd.concat([d, d[d.hp > 100].assign(mpg=20.0)]),
+        lambda d: d.sample(frac=1, replace=True, random_state=0),
+    ],
+)
+def test_an_empty_last_column_is_no_sign_of_a_shift_among_pandas_own_labels(choose, cars):
+    expected = rb.lm(FORMULA, choose(cars)).params
+    assert rb.lm(FORMULA, choose(cars.assign(notes=np.nan))).params.equals(expected)
+
+
+@pytest.mark.parametrize("first", ["id", "Subject", "hp"])
+def test_a_shift_is_seen_when_the_first_column_holds_whole_numbers(first, cars):
+    data = cars.assign(id=range(1, 33), Subject=range(1, 33))[[first, "mpg", "wt", "gearbox"]]
+    with pytest.raises(ValueError, match="index_col=False"):
+        rb.lm("mpg ~ 1", saved(data, trailing_commas))
+
+
+@pytest.mark.parametrize("convert", [pa.Table.from_pandas, pl.from_pandas])
+def test_an_arrow_or_polars_table_is_taken(convert, model, cars):
+    other = convert(cars.astype({"gearbox": "category"}))
+    assert_allclose(model(FORMULA, other).predict(other), model(FORMULA, cars).predict(cars))

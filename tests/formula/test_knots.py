@@ -66,7 +66,6 @@ def test_statsmodels_spellings_give_its_coefficients(term):
         ("cut(age, 1)", "number of intervals must be"),
         ("cut(age, 2, labels = c('a'))", "2 different names"),
         ("cut(race, 2)", "arithmetic on text"),
-        ("ns(re75, df = 4)", "Lower df"),
         ("ns(age, df = 2.5)", "df must be a whole number"),
         ("ns(age, df = 1e9)", "df must be a whole number"),
         ("bs(age, df = 2)", "from 3 to"),
@@ -88,3 +87,10 @@ def test_a_wrong_term_is_explained(model, term, message):
 def test_a_new_value_beyond_the_cuts_is_refused():
     with pytest.raises(ValueError, match="10 is in none"):
         rb.lm("re78 ~ cut(age, 3)", PEOPLE).predict(FAR)
+
+
+@pytest.mark.parametrize("model", [rb.lm, rb.big_lm])
+def test_a_spline_of_a_count_with_many_zeros_fits_as_in_r(model, r_answers):
+    cars = rb.load("mtcars").assign(extra=lambda d: (d.carb - 2).clip(lower=0))
+    for term, fitted in r_answers("corners")["splines"].items():
+        np.testing.assert_allclose(model(f"mpg ~ {term}", cars).fittedvalues, fitted, rtol=1e-8)

@@ -1,6 +1,7 @@
 """Rows of totals and numbers with units are known by a rule, which spares good tables."""
 
 import io
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -135,3 +136,24 @@ def test_sparse_counts_have_no_total(words):
         rates = generator.gamma(0.02, 2, (100, words)) * generator.lognormal(0, 0.5, (100, 1))
         counts = pd.DataFrame(generator.poisson(rates)).add_prefix("w")
         assert len(design("~ .", counts, response=None)) == 100
+
+
+@pytest.mark.parametrize("model", [rb.lm, rb.big_lm, partial(rb.holdout, rb.lm)])
+@pytest.mark.parametrize("choose", [lambda d: d.query("hp > 100"), lambda d: d.iloc[::2]])
+def test_a_row_that_calls_itself_a_total_need_not_add_up(model, choose):
+    data = pd.concat([CARS, TOTAL.assign(model="Total")], ignore_index=True)
+    with pytest.raises(ValueError, match="Row 32 holds the total"):
+        model("mpg ~ wt", choose(data))
+
+
+@pytest.mark.parametrize("label", ["Total", "United Kingdom"])
+def test_a_total_of_four_rows_one_of_which_is_most_of_it(label):
+    data = pd.DataFrame({"people": [56.5, 5.4, 3.1, 1.9], "area": [130.3, 77.9, 20.7, 13.8]})
+    data.loc[label] = data.sum()
+    with pytest.raises(ValueError, match="holds the total"):
+        rb.lm("people ~ area", data)
+
+
+def test_total_may_be_an_ordinary_level():
+    data = CARS.assign(repair=np.where(CARS.index % 2, "total", "partial"))
+    assert data.repair[data.mpg.idxmax()] == "total" and rb.lm("mpg ~ repair", data).nobs == 32

@@ -1,86 +1,46 @@
 """Fitting any model to the training rows of each fold, and predicting the others."""
 
-import ast
-from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from regbook.formula import Design
-from regbook.formula.chunk import chunk_of
-from regbook.formula.expressions import learning_calls
-from regbook.formula.parse import sides
-from regbook.formula.tokens import quote
-from regbook.models.assessment.any_formula import shared_coding
-from regbook.models.assessment.folds import Folds, each_fold
+from regbook.models.assessment.any_model import AnyModel, design_behind
+from regbook.models.assessment.folds import Folds
 from regbook.models.base.fit import Fit
+from regbook.models.regression.generalized import glm
+from regbook.progress import progress
 
 
-class FoldFitter:
-    """Calls a model on some of a design's rows, as a reader would on a table of them.
+def held_out_predictions(model: AnyModel, folds: Folds) -> tuple[pd.DataFrame, str]:
+    """Return the predictions that can be made, by position in the table, and why any fold failed.
 
-    The rows are not checked again, and keep the whole table's levels. A predictor such as
-    `scale(x)` is learnt from them alone. A response such as `scale(y)` must mean the same in all.
+    Beside each is the score by which an ROC curve would rank it, and its fold's number.
     """
-
-    def __init__(self, model: Callable[..., Any], whole: Design, options: dict[str, Any]) -> None:
-        self._model, self._options = model, options
-        is_curve = "start" in options
-        self._formula = (whole if is_curve else whole.with_terms(whole.term_columns)).formula.text
-        self._learnt = any(learning_calls(whole.response.tree))
-        if self._learnt:
-            self._formula = f"{quote(whole.y.name)} ~{sides(self._formula)[1]}"
-        coding = shared_coding(whole)
-        calls = {ast.dump(call) for factor in coding.levels for call in learning_calls(factor.tree)}
-        self._coding = replace(coding, memory={call: coding.memory[call] for call in calls})
-
-    def fit(self, rows: Design) -> Any:
-        """Fit the model, which may be separated, since only its predictions count."""
-        table = rows.data.assign(**{str(rows.y.name): rows.y.array}) if self._learnt else rows.data
-        chunk = chunk_of(table, self._coding, only_predicts=True)
-        fit = self._model(self._formula, chunk, **self._options | rows.weight_option)
-        if hasattr(fit, "lambdas") or not hasattr(fit, "predict"):
-            raise TypeError(
-                f"The model must return one fit; got {type(fit).__name__}. A path has its own "
-                "cross_validate(). Or pick the fit in a function, such as "
-                "lambda formula, data: rb.choose_cp(formula, data).fit."
-            )
-        return fit
-
-
-def held_out_predictions(
-    model: Callable[..., Any], whole: Design, folds: Folds, options: dict[str, Any]
-) -> tuple[pd.DataFrame, str]:
-    """Return the predictions that can be made, by position, and why any fold failed.
-
-    Beside each is its fold's number, and the score by which an ROC curve would rank it.
-    """
-    fitter, failures = FoldFitter(model, whole, options), list[ValueError]()
-
-    def predict(training: Design, held: Design) -> pd.DataFrame | None:
+    if model.function is glm:  # A separated logit has no coefficients, but it does predict.
+        model.options.setdefault("allow_separation", True)
+    found, failures = list[pd.DataFrame](), list[ValueError]()
+    for number, (training, held) in enumerate(progress(folds, label="Folds")):
         try:
-            fit = fitter.fit(training)
+            fit, _, covered = model.fit(training)
         except ValueError as error:
             if not failures:  # If all the rows fail too, the fault is not the fold's.
-                fitter.fit(whole.take(np.arange(len(whole))))
+                model.fit(np.arange(len(model.table)))
             failures.append(error)
-            return None
-        able = fit._can_predict(held.data) if isinstance(fit, Fit) else np.ones(len(held), bool)
-        new = held.data[able]
-        predicted = pd.Series(fit.predict(new)).set_axis(np.flatnonzero(able))
-        scores: Any = predicted
-        if predicted.dtype == "category":
-            ranks = isinstance(fit, Fit) and len(predicted.cat.categories) == 2
-            scores = fit._ranking(new) if ranks and able.any() else np.nan
-        return pd.DataFrame({"predicted": predicted, "score": scores})
-
-    found = [
-        part.set_axis(folds[number][1][part.index]).assign(fold=number)
-        for number, part in enumerate(each_fold(whole, folds, predict))
-        if part is not None and len(part)
-    ]
+            continue
+        rows = design_behind(fit)
+        if rows is not None and not found:
+            model.require_same_response(rows)
+        held = held[covered[held] & model.whole.complete[held]]
+        if isinstance(fit, Fit) and len(held):
+            held = held[fit.can_predict(model.table.iloc[held])]
+        if len(held):
+            table = _predictions(fit, model.table.iloc[held])
+            if rows is not None and _counts_the_other_class(rows, model.whole):
+                numbers = table.select_dtypes("number").columns
+                table[numbers] = 1 - table[numbers]
+            found.append(table.set_axis(held).assign(fold=number))
     if failures and not found:
         raise failures[0]
     if not found:
@@ -92,3 +52,30 @@ def held_out_predictions(
     if found[0]["predicted"].dtype == "category":
         table = table.astype({"predicted": "category"})
     return table, f"a fold could not be fitted. {failures[0]}" if failures else ""
+
+
+def _predictions(fit: Any, new: pd.DataFrame) -> pd.DataFrame:
+    if not isinstance(fit, Fit):
+        if np.ndim(means := fit.predict(new)) != 1:
+            raise TypeError(
+                "The model must predict one value a row. For classes, use rb.multinomial."
+            )
+        predicted = pd.Series(means).reset_index(drop=True)
+        is_number = predicted.dtype.kind in "iuf"
+        scores: Any = predicted if is_number else np.nan
+        predicted = predicted if is_number else predicted.astype("category")
+    elif fit.classes is None or fit.design.y.dtype != "category":
+        predicted = scores = fit.mean_response(new)
+    else:
+        predicted = fit.predict(new).array
+        scores = fit.ranking_scores(new) if len(fit.classes) == 2 else np.nan
+    return pd.DataFrame({"predicted": predicted, "score": scores})
+
+
+def _counts_the_other_class(fitted: Design, whole: Design) -> bool:
+    """Of "no" and "yes", statsmodels gives the chance of "no"."""
+    if fitted.classes is None or len(fitted.classes) != 2:
+        return False
+    return bool(
+        fitted.classes[0] == (whole.y.max() if whole.classes is None else whole.classes[-1])
+    )

@@ -1,7 +1,5 @@
 """Which predictors a fit depends on, by shuffling each in turn."""
 
-from dataclasses import replace
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -11,7 +9,7 @@ from regbook.arguments import require_whole
 from regbook.formula import Design
 from regbook.formula.designs import outcomes
 from regbook.formula.row_order import by_label
-from regbook.formula.table import Table
+from regbook.formula.table import Table, as_frame
 from regbook.models.assessment.folds import deal, each_fold
 from regbook.models.assessment.plain_view import input_columns
 from regbook.models.base.fit import Fit
@@ -33,8 +31,9 @@ def importance(
 
     A column counts once, however many dummies, powers or products the formula makes of it. The
     rows are `new` ones, or else each fold in turn, with the model refitted to the others; on its
-    own rows a flexible fit would find even noise important. `folds` and `groups` are as in
-    `cross_validate`. The standard error is across the folds, or for new rows the `repeats`.
+    own rows a flexible fit would find even noise important. A held-out row takes its shuffled value
+    from a training row, since a column may be constant within a fold. `folds` and `groups` are as
+    in `cross_validate`. The standard error is across the folds, or for new rows the `repeats`.
 
     The loss is the squared error, for classes that of the probabilities (Brier's score), or else
     the share misclassified. Columns that are alike share their importance, or hide each other's.
@@ -43,17 +42,21 @@ def importance(
     'wt'
     """
     fit = as_fit(fit, Fit)
-    rows, names = fit.design, input_columns(fit, fit._variables)
-    options = require_whole("repeats", repeats, 2, 1000), require_whole("seed", seed, 0, 2**32 - 1)
+    rows, names = fit.design, input_columns(fit, fit.input_variables)
+    require_whole("repeats", repeats, 2, 1000)
+    generator = np.random.default_rng(require_whole("seed", seed, 0, 2**32 - 1))
 
     def in_fold(training: Design, held: Design) -> pd.DataFrame:
-        refitted = fit.refit(replace(training, only_predicts=True))
-        return _rises(refitted, held.data, names, *options).mean().to_frame().T
+        refitted = fit.trial_refit(training)
+        rises = _rises(refitted, held.data, training.data, names, repeats, generator)
+        return rises.mean().to_frame().T
 
     if new is None:
         rises = pd.concat(each_fold(rows, deal(rows, folds, seed, groups), in_fold))
+    elif groups is not None or folds != 5:
+        raise ValueError("New rows are not dealt into folds. Leave folds and groups out, or new.")
     else:
-        rises = _rises(fit, Table(new).frame, names, *options)
+        rises = _rises(fit, as_frame(new), as_frame(new), names, repeats, generator)
     if rises.isna().all(axis=None):
         raise ValueError("No row is complete and can be predicted. Check the rows' levels.")
     table = pd.DataFrame({"importance": rises.mean(), "std. error": rises.sem()})
@@ -67,30 +70,43 @@ def _loss_name(fit: Fit) -> str:
     return "Brier score" if fit.has_probabilities else "share misclassified"
 
 
-def _rises(fit: Any, data: pd.DataFrame, names: list[str], repeats: int, seed: int) -> pd.DataFrame:
-    """The rise in the loss, with a line for each shuffle."""
-    from sklearn.inspection import permutation_importance
+def _rises(
+    fit: Fit,
+    data: pd.DataFrame,
+    donors: pd.DataFrame,
+    names: list[str],
+    repeats: int,
+    generator: np.random.Generator,
+) -> pd.DataFrame:
+    """The rise in the loss on `data`, each time that a column takes its values from `donors`."""
+    (x, y), (pool, _) = (_predictable(fit, table, names) for table in (data, donors))
+    rises = pd.DataFrame(np.nan, range(repeats), names)
+    if x.empty:
+        return rises
+    unshuffled = _losses(fit, x, y)
+    for repeat in range(repeats):
+        drawn = np.resize(generator.permutation(len(pool)), len(x))
+        for name in names:
+            shuffled = x.assign(**{name: pool[name].array[drawn]})
+            able = slice(None) if fit.kept.all() else fit.can_predict(shuffled)
+            losses = _losses(fit, shuffled[able], y[able]) - unshuffled[able]
+            rises.loc[repeat, name] = pd.Series(losses).mean()
+    return rises
 
-    data = data.iloc[by_label(data.index)]
-    rows = outcomes(fit.design, data)
-    table = Table(data[rows.complete])
+
+def _predictable(fit: Fit, data: pd.DataFrame, names: list[str]) -> tuple[pd.DataFrame, np.ndarray]:
+    """The named columns and the response, at the rows that a fit can predict, in order of label."""
+    table = Table(data.iloc[by_label(data.index)])
     x = pd.DataFrame({name: table[name].array for name in names})
-    able = fit._can_predict(x) & x.notna().all(axis=1).to_numpy()
-    x, y = x[able].reset_index(drop=True), rows.y.to_numpy()[able]
-    if not able.any():
-        return pd.DataFrame(np.nan, [0], names)
-    loss = _loss_name(fit)
+    y = outcomes(fit.design, table.frame)
+    able = y.notna().to_numpy() & x.notna().all(axis=1).to_numpy() & fit.can_predict(x)
+    return x[able].reset_index(drop=True), y.to_numpy()[able]
 
-    def score(_: Any, shuffled: pd.DataFrame, y: np.ndarray) -> float:
-        if loss == "share misclassified":
-            return -np.mean(fit.classify(shuffled).to_numpy() != y)
-        if loss == "mean squared error":
-            return -np.mean((fit._means(shuffled) - y.astype(float)) ** 2)
-        misses = fit.predict_proba(shuffled).to_numpy() - (y[:, None] == fit.classes.to_numpy())
-        return -np.sum(misses**2) / len(y) / (2 if len(fit.classes) == 2 else 1)
 
-    fitted = SimpleNamespace(fit=lambda: None)  # scikit-learn asks only that it could be fitted.
-    found = permutation_importance(
-        fitted, x, y, scoring=score, n_repeats=repeats, random_state=seed
-    )
-    return pd.DataFrame(found.importances.T, columns=names)
+def _losses(fit: Any, x: pd.DataFrame, y: np.ndarray) -> np.ndarray:
+    if fit.classes is None:
+        return (fit.mean_response(x) - y.astype(float)) ** 2
+    if not fit.has_probabilities:
+        return (fit.classify(x).to_numpy() != y).astype(float)
+    misses = fit.predict_proba(x).to_numpy() - (y[:, None] == fit.classes.to_numpy())
+    return np.sum(misses**2, axis=1) / (2 if len(fit.classes) == 2 else 1)

@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regbook.models.base.fit import rows_note
-from regbook.models.base.linearised import LinearPredictorFit
+from regbook.formula.gaps import rows_note
 from regbook.models.base.summary import Summarised, Summary
-from regbook.models.inference.any_fit import as_fit
+from regbook.models.inference.any_fit import LinearPredictorFit, as_fit
 from regbook.models.inference.sandwich import orthonormal
 
 __all__ = ["influence"]
@@ -38,7 +37,7 @@ class Influence(Summarised):
 
     def __init__(self, fit: Any) -> None:
         fit = as_fit(fit, LinearPredictorFit)
-        x, residuals = fit._working().weighted()
+        x, residuals = fit.working().weighted()
         q, inverse = orthonormal(x)
         leverage = np.einsum("ij,ij->i", q, q)
         left_out = residuals / np.where(leverage < 1 - 1e-9, 1 - leverage, np.nan)
@@ -62,7 +61,7 @@ class Influence(Summarised):
         table = table.iloc[worst].round(4)
         sizes = self.scaled.iloc[worst].abs().fillna(-1)
         table.insert(1, "in", sizes.idxmax(axis=1).to_numpy())
-        notes = [f"The most influential of {rows_note(self.fit.nobs, self.fit.dropped)}"]
+        notes = [f"The most influential of {rows_note(self.fit)}"]
         if len(alone := self.leverage.index[self.dfbeta.isna().all(axis=1)]):
             notes.append(f"Rows that alone decide a coefficient: {len(alone):,}, first {alone[0]}")
         return Summary(f"Influence: {self.fit.formula}", table, notes)
@@ -73,9 +72,9 @@ def _studentised(
     fit: LinearPredictorFit, pearson: np.ndarray, left_out: np.ndarray, leverage: np.ndarray
 ) -> np.ndarray:
     """R's `rstudent`: each residual, in standard deviations that were estimated without its row."""
-    deviance = fit._deviance_residuals()
+    deviance = fit.deviance_residuals()
     sizes = np.copysign(np.sqrt(deviance**2 + leverage * pearson * left_out), deviance)
-    if np.isinf(fit._model_df):
+    if not fit.n_variances:
         return sizes
     rest = (deviance @ deviance - deviance**2 / (1 - leverage)).clip(0)
     return sizes / np.sqrt(rest / (fit.df_resid - 1))

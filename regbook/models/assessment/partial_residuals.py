@@ -7,8 +7,7 @@ from regbook.formula.expressions import columns_of
 from regbook.formula.parse import term_label
 from regbook.models.assessment.plain_view import plain_columns
 from regbook.models.base.fit import Fit
-from regbook.models.base.linearised import LinearPredictorFit
-from regbook.models.inference.any_fit import as_fit
+from regbook.models.inference.any_fit import LinearPredictorFit, as_fit
 
 __all__ = ["partial_residuals"]
 
@@ -62,4 +61,4 @@ def partial_residuals(fit: Fit) -> pd.DataFrame:
     """
     fit = as_fit(fit, LinearPredictorFit)
     require_own_parts(fit)
-    return components(fit).add(fit._working().residuals, axis=0)
+    return components(fit).add(fit.working().residuals, axis=0)

@@ -29,7 +29,7 @@ def observed(fit: Fit) -> np.ndarray:
 def means(fit: Fit, new: Any = None) -> np.ndarray:
     """The estimated mean of `observed` at the fitted rows, or at new ones."""
     observed(fit)
-    return fit._means(new)
+    return fit.mean_response(new)
 
 
 def mean_label(fit: Fit) -> str:

@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from regbook.formula import Design, design
+from regbook.formula.designs import gaps_in
+from regbook.formula.gaps import rows_note
 from regbook.formula.table import Table
 from regbook.models.assessment.confusion import labelled_counts
 from regbook.models.assessment.plain_view import observed
-from regbook.models.base.fit import Fit, rows_note
+from regbook.models.base.fit import Fit
 from regbook.models.base.summary import Summarised, Summary
 from regbook.models.inference.any_fit import as_fit
 
@@ -44,7 +46,7 @@ class Roc(Summarised):
         self.response = fit.design.y.name
         rows = fit.design if new is None else _outcomes(fit, new, self.classes)
         self.has_probabilities = fit.has_probabilities
-        scores = fit._ranking() if new is None else fit._ranking(new)[rows.complete]
+        scores = fit.ranking_scores() if new is None else fit.ranking_scores(new)[rows.complete]
         positive = observed(fit) if new is None else rows.y.to_numpy() == self.classes[1]
         counted = fit.design.classes is not None and rows.weights is not None
         weights: Any = rows.weights if counted else np.ones(len(scores), int)
@@ -56,7 +58,10 @@ class Roc(Summarised):
         self._up_to = [np.append(0, weights[group].cumsum()) for group in groups]
         self.totals = np.array([running[-1] for running in self._up_to])
         self.nobs = sum(map(len, groups))
-        self.dropped = len(rows.given) - self.nobs
+        self.dropped, self.gaps = len(rows.given) - self.nobs, rows.gaps
+        if new is not None and self.dropped:
+            scored = rows.spread(scores).notna().to_numpy()
+            self.gaps = gaps_in(new, [fit.design], scored)
 
     def positives(self, thresholds: Any) -> np.ndarray:
         """Count the rows of each class whose probability exceeds each threshold."""
@@ -88,7 +93,7 @@ class Roc(Summarised):
     def summary(self) -> Summary:
         """Describe the curve."""
         notes = [
-            rows_note(self.nobs, self.dropped),
+            rows_note(self),
             f"Positive means {self.response} = {self.classes[1]}",
             f"Area under the curve: {self.auc:.4f}",
         ]

@@ -1,20 +1,17 @@
 """Judging a model on rows that it was not fitted to."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from regbook.arguments import require_share, require_whole
-from regbook.formula import Design
+from regbook.formula.gaps import rows_note
 from regbook.formula.table import as_frame
-from regbook.models.assessment.any_formula import leaving_out, model_and_options, whole_design
-from regbook.models.assessment.folds import Folds, among_complete, deal, method_name, shuffled
+from regbook.models.assessment.any_model import AnyModel
+from regbook.models.assessment.folds import Folds, deal, method_name, shuffled
 from regbook.models.assessment.held_out import held_out_predictions
 from regbook.models.assessment.scores import Validation
-from regbook.models.base.fit import rows_note
 
 __all__ = ["cross_validate", "holdout", "split"]
 
@@ -61,14 +58,11 @@ def holdout(
     >>> holdout(rb.lm, "mpg ~ wt", rb.load("mtcars"), train=24).predicted.size
     8
     """
-
-    def parts(rows: Design) -> Folds:
-        training, held = (among_complete(rows, part) for part in _two_parts(rows.data, train, seed))
-        if not len(training) or not len(held):
-            raise ValueError("One part of the split has no complete row. Change train or seed.")
-        return [(training, held)]
-
-    return _validate("Holdout", model, formula, data, parts, options)
+    anything = AnyModel(model, formula, data, options)
+    parts = _two_parts(anything.whole.data, train, seed)
+    if not all(anything.whole.complete[part].any() for part in parts):
+        raise ValueError("One part of the split has no complete row. Change train or seed.")
+    return validate(f"Holdout: {formula}", anything, Folds(len(anything.table), [parts]))
 
 
 def cross_validate(
@@ -87,38 +81,27 @@ def cross_validate(
     estimator. `folds` may be a splitter, such as `StratifiedKFold` or `TimeSeriesSplit`. `groups`,
     a column's name or a label for each row, keeps each group within one fold; a `.` does not take
     that column in. `seed` is as in `split`.
+
+    Each fold's fit is the one that its training rows would give alone, so `median(x)` and
+    `scale(x)` learn nothing from the held-out rows.
     """
-    parts = partial(deal, folds=folds, seed=seed, groups=groups)
-    return _validate(method_name(folds, groups), model, formula, data, parts, options, groups)
+    anything = AnyModel(model, formula, data, options, groups)
+    dealt = deal(anything.whole, folds, seed, groups)
+    return validate(f"{method_name(folds, groups)}: {formula}", anything, dealt)
 
 
-def _validate(
-    method: str,
-    model: Any,
-    formula: str,
-    data: pd.DataFrame,
-    parts: Callable[[Design], Folds],
-    options: dict[str, Any],
-    groups: Any = None,
-) -> Validation:
-    model, options = model_and_options(model, options)
-    whole = whole_design(leaving_out(formula, groups), data, options)
-    return validate(f"{method}: {formula}", model, whole, parts(whole), options)
-
-
-def validate(
-    title: str, model: Callable[..., Any], whole: Design, folds: Folds, options: dict[str, Any]
-) -> Validation:
-    """Fit and predict each of some folds of a design."""
-    table, failure = held_out_predictions(model, whole, folds, options)
+def validate(title: str, model: AnyModel, folds: Folds) -> Validation:
+    """Fit and predict each of some folds of a model's table."""
+    whole = model.whole
+    table, failure = held_out_predictions(model, folds)
     positions = table.index.to_numpy()
-    observed = whole.y.iloc[positions]
+    observed = model.observed.iloc[positions].rename(whole.y.name)
     if table["predicted"].dtype != "category" and whole.classes is not None:
         observed = (observed == whole.classes[1]).astype(float)
-    note = f"{len(observed):,} predicted of {rows_note(len(whole), whole.dropped)}"
+    note = f"{len(observed):,} predicted of {rows_note(whole)}"
     if whole.weights is not None:
-        note += "; each counts once, whatever its weight"
-    if unscored := sum(len(held) for _, held in folds) - len(observed):
+        note += ". Each row counts once, whatever its weight"
+    if unscored := int(whole.complete[folds.held].sum()) - len(observed):
         reason = failure or "they have a level or a pattern that their training rows lacked."
         note += f". {unscored:,} more could not be scored: {reason}"
     predicted, scores, fold = (table[name].set_axis(observed.index).rename(None) for name in table)

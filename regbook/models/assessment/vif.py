@@ -30,8 +30,8 @@ def vif(fit: CoefficientFit) -> pd.Series:
             f"{fit.params.index[~fit.kept][0]!r} is constant or follows exactly from other "
             "columns, so its inflation is infinite. Refit without it."
         )
-    fit._require_estimates()
-    cov = fit._model_cov[1:, 1:]
+    fit.require_estimates()
+    cov = fit.model_cov[1:, 1:]
     bse = np.sqrt(np.diag(cov))
     if not (bse > 0).all():
         raise ValueError("The fit is exact, so there is no variance to inflate. Use more rows.")

@@ -54,7 +54,7 @@ class Classifier(Fit):
         return self._labelled(pd.Series(self._likeliest(rows)), rows)
 
     def _probabilities(self, rows: Rows) -> np.ndarray:
-        """A line for each row and a column for each class. By default `_predict` is a chance."""
+        """A probability for each row and class. By default `_predict` is a chance."""
         chance = self._predict(rows)
         return np.column_stack([1 - chance, chance])
 
@@ -73,10 +73,10 @@ class Classifier(Fit):
     def _predict(self, rows: Rows) -> Any:
         return self._likeliest(rows)
 
-    def _means(self, new: Any = None) -> np.ndarray:
+    def mean_response(self, new: Any = None) -> np.ndarray:
         """Of two classes, the second counts as 1."""
         if self.classes is None:
-            return super()._means(new)
+            return super().mean_response(new)
         return self.predict_proba(new).iloc[:, 1].to_numpy()
 
     def _by_class(self, table: np.ndarray, rows: Rows) -> pd.DataFrame:
@@ -104,7 +104,7 @@ class Classifier(Fit):
 
 
 def winners(support: np.ndarray) -> np.ndarray:
-    """The number of each line's best class. Rounding sends a tie to the earliest."""
+    """The number of each row's best class. Rounding sends a tie to the earliest."""
     return support.round(12).argmax(axis=-1)
 
 

@@ -1,6 +1,7 @@
 """Fits that have coefficients: their standard errors, tests and intervals."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,8 @@ from scipy import special
 
 from regbook.arguments import require_share
 from regbook.formula import Design, Rows
-from regbook.models.base.redundancy import RedundancyAware, redundancy_notes
+from regbook.models.base.fit import Fit
+from regbook.models.base.redundancy import redundancy_notes
 
 
 def require_alpha(alpha: float) -> float:
@@ -22,7 +24,14 @@ def require_alpha(alpha: float) -> float:
     return float(alpha)
 
 
-class CoefficientFit(RedundancyAware):
+def matrix_root(cov: np.ndarray) -> np.ndarray:
+    """Return R such that RR' is a covariance matrix, whatever the units of its variables."""
+    sizes = np.sqrt(np.diag(cov)) + 1e-300
+    values, vectors = np.linalg.eigh(cov / sizes / sizes[:, None])
+    return sizes[:, None] * vectors * np.sqrt(values.clip(0))
+
+
+class CoefficientFit(Fit):
     """A fit with estimates `params`, NaN for a redundant column, and their covariance.
 
     Tests and intervals use Student's t on `df_inference` degrees of freedom; infinity makes it
@@ -32,8 +41,9 @@ class CoefficientFit(RedundancyAware):
     separated = False
     unbounded: Sequence[str] = ()
     has_intervals = True
+    averages = "geometric means"  # What exp() of a prediction is, if the response is a log.
     errors = ""  # The kind of standard errors, where they are not the model's own.
-    _with_errors: Callable[[Any], Any] | None = None
+    _robust: Callable[[Any], Any] | None = None
     _root: np.ndarray | None = None
 
     def __init__(
@@ -44,21 +54,23 @@ class CoefficientFit(RedundancyAware):
 
     def _set_estimates(self, params: pd.Series, cov: np.ndarray, df_inference: float) -> None:
         self._params = params
-        self.df_inference = self._model_df = df_inference
-        self._cov = self._model_cov = cov
+        self.df_inference = self.model_df = df_inference
+        self._cov = self.model_cov = cov
 
-    def _set_errors(
-        self, errors: str, cov: np.ndarray, df_inference: float, root: np.ndarray | None = None
-    ) -> None:
-        """Test with another covariance matrix than the model's own, such as a sandwich."""
-        self.errors, self._cov, self.df_inference, self._root = errors, cov, df_inference, root
+    def with_errors(
+        self, name: str, root: np.ndarray, df_inference: float, robust: Callable | None = None
+    ) -> Self:
+        """Return a copy whose covariance is `root @ root.T`. `robust` does the same to a refit."""
+        other = copy(self)
+        vars(other).pop("library", None)
+        other.errors, other.df_inference, other._robust = name, df_inference, robust
+        other._root, other._cov = root, root @ root.T
+        return other
 
     def refit(self, design: Any) -> Self:
         """Fit the same model, with the same options and kind of errors, to another table."""
         again = super().refit(design)
-        if self._with_errors is None or again.design.only_predicts:
-            return again
-        return self._with_errors(again)
+        return again if self._robust is None else self._robust(again)
 
     @property
     def params(self) -> pd.Series:
@@ -101,30 +113,28 @@ class CoefficientFit(RedundancyAware):
         radius = self.multiplier(alpha) * self.bse
         return pd.DataFrame({"lower": self.params - radius, "upper": self.params + radius})
 
-    def _cov_root(self) -> np.ndarray:
+    def cov_root(self) -> np.ndarray:
         """A matrix R with RR' = the covariance. With alike columns, x'Vx would lose its digits."""
-        if self._root is not None:
-            return self._root
-        sizes = np.sqrt(np.diag(self._cov)) + 1e-300
-        values, vectors = np.linalg.eigh(self._cov / sizes / sizes[:, None])
-        return sizes[:, None] * vectors * np.sqrt(values.clip(0))
+        return matrix_root(self._cov) if self._root is None else self._root
 
     @property
-    def _estimates(self) -> "CoefficientFit":
+    def estimates(self) -> "CoefficientFit":
+        """This fit, whose coefficients are one vector already."""
         return self
 
-    def _mean_and_band(self, new: Any, alpha: float) -> pd.DataFrame:
+    def mean_and_band(self, new: Any, alpha: float) -> pd.DataFrame:
+        """The `estimate` of the mean, with its `lower` and `upper` limits."""
         if not self.has_intervals:
-            return super()._mean_and_band(new, alpha)
+            return super().mean_and_band(new, alpha)
         return self.predict(new, interval="confidence", alpha=alpha)
 
     def _interval(self, rows: Rows, alpha: float, noise: Any) -> pd.DataFrame:
         if not self.has_intervals:
             return super()._interval(rows, alpha, noise)
-        self._require_estimates()
+        self.require_estimates()
         centre, slopes = self._linearised(rows)
         radius = self.multiplier(alpha) * np.sqrt(
-            np.sum((slopes @ self._cov_root()) ** 2, 1) + noise
+            np.sum((slopes @ self.cov_root()) ** 2, 1) + noise
         )
         return pd.DataFrame(
             {"estimate": centre, "lower": centre - radius, "upper": centre + radius}
@@ -141,7 +151,8 @@ class CoefficientFit(RedundancyAware):
         self._require_estimable(rows)
         return rows.alike(rows.x.to_numpy() @ self.params.fillna(0).to_numpy()) + rows.offset
 
-    def _require_estimates(self) -> None:
+    def require_estimates(self) -> None:
+        """Refuse a fit that is separated."""
         if self.separated:
             raise ValueError(
                 "This fit is separated, so some coefficients have no estimate or standard error. "

@@ -10,21 +10,10 @@ from regbook.arguments import require_choice
 from regbook.formula import Design, Rows
 from regbook.formula.coding import Coding
 from regbook.formula.expressions import Expression
-from regbook.formula.rows import encode
+from regbook.formula.gaps import Gaps, rows_note
+from regbook.models.base.redundancy import broken_redundancies
 from regbook.models.base.summary import Summarised, Summary
 from regbook.text import probability_of
-
-
-def rows_note(used: int, dropped: int) -> str:
-    """Say how many rows a result rests on, and how many were left out."""
-    if not dropped:
-        return f"{used:,} rows"
-    return f"{used:,} rows ({dropped:,} more left out for missing values)"
-
-
-def dropped_note(rows: Rows) -> str:
-    """Return `rows_note` if any rows were left out, and nothing otherwise."""
-    return rows_note(len(rows), rows.dropped) if rows.dropped else ""
 
 
 def success_notes(design: Design) -> list[str]:
@@ -32,6 +21,15 @@ def success_notes(design: Design) -> list[str]:
     if design.classes is None:
         return []
     return [f"Models {probability_of(design.y.name, design.classes[1])}"]
+
+
+def require_interval_options(interval: str | None, alpha: float, weights: Any) -> None:
+    """Refuse an option of `predict` that would have no effect."""
+    require_choice("interval", interval, (None, "confidence", "prediction"))
+    if interval is None and alpha != 0.05:
+        raise ValueError('alpha sets the level of an interval. Add interval="confidence".')
+    if interval != "prediction" and weights is not None:
+        raise ValueError('weights set the spread of new responses. Add interval="prediction".')
 
 
 class copied_property(cached_property):
@@ -52,7 +50,7 @@ class Fit(Summarised):
     priors: pd.Series | None = None
     has_probabilities = True
     # What the coefficients are logs of: "" if they are on the response's scale, None if on another.
-    _ratio: Any = ""
+    ratio_name: Any = ""
 
     def __init__(self, design: Design) -> None:
         self.design = design
@@ -76,6 +74,11 @@ class Fit(Summarised):
     def dropped(self) -> int:
         """The number of rows left out for a missing value."""
         return self.design.dropped
+
+    @property
+    def gaps(self) -> Gaps:
+        """Where those values were missing."""
+        return self.design.gaps
 
     @property
     def classes(self) -> pd.Index | None:
@@ -108,10 +111,10 @@ class Fit(Summarised):
         is for the mean response, and "prediction" for one new response. After a weighted fit, that
         needs the new rows' `weights`, unless they have the column that held the fitted ones.
         """
+        require_interval_options(interval, alpha, weights)
         rows = self._encode(new)
         if interval is None:
             return rows.spread(self._predict(rows))
-        require_choice("interval", interval, ("confidence", "prediction"))
         noise = self._noise(new, rows, weights) if interval == "prediction" else 0.0
         return rows.spread(self._interval(rows, alpha, noise))
 
@@ -124,36 +127,57 @@ class Fit(Summarised):
 
     def summary(self) -> Summary:
         """Describe the fit."""
-        notes = [rows_note(self.nobs, self.dropped), *self._notes()]
+        notes = [rows_note(self), *self._notes()]
         return Summary(f"{self.title}: {self.formula}", self._table(), notes)
 
-    def _encode(self, new: Any) -> Rows:
-        return self.design.encode(new)
+    def trial_refit(self, design: Design) -> Self:
+        """Refit only to predict or to compare likelihoods, so with no need of standard errors."""
+        return self._refit(design)
 
-    def _can_predict(self, new: Any) -> np.ndarray:
+    def can_predict(self, new: Any) -> np.ndarray:
         """Mark the new rows that are complete, and need no level or effect that the fit lacks."""
-        rows = encode(self.coding, new, drop_unseen=True)
+        rows = self._encode(new, drop_unseen=True)
         able = rows.complete.copy()
-        able[rows.complete] = self._is_estimable(rows)
+        able[rows.complete] = ~self._broken_redundancies(rows).any(axis=1)
         return able
 
-    def _is_estimable(self, rows: Rows) -> np.ndarray:
-        return np.ones(len(rows), bool)
+    def _encode(self, new: Any, *, drop_unseen: bool = False) -> Rows:
+        return new if isinstance(new, Rows) else self.design.encode(new, drop_unseen=drop_unseen)
 
     @property
-    def _variables(self) -> list[Expression]:
+    def _fitted_columns(self) -> np.ndarray:
+        return self.design.x.to_numpy()
+
+    def _broken_redundancies(self, rows: Rows) -> np.ndarray:
+        if self.kept.all():
+            return np.zeros((len(rows), 0), bool)
+        return broken_redundancies(self._fitted_columns, self.kept, rows.x.to_numpy())
+
+    def _require_estimable(self, rows: Rows) -> None:
+        is_new = rows is not vars(self).get("design")
+        if is_new and (broken := self._broken_redundancies(rows)).any():
+            row, column = np.argwhere(broken)[0]
+            raise ValueError(
+                f"Row {rows.index[row]} cannot be predicted. In the fitted data, "
+                f"{rows.coding.columns[~self.kept][column]!r} was constant or followed from other "
+                "columns, so its own effect is unknown, and this row breaks that pattern. "
+                "Refit without that term."
+            )
+
+    @property
+    def input_variables(self) -> list[Expression]:
         """The variables that a prediction depends on."""
         return self.design.formula.inputs
 
     @property
-    def _estimates(self) -> Any:
-        """The coefficients, in one line and with standard errors, if the fit has such."""
+    def estimates(self) -> Any:
+        """The coefficients, as one vector with standard errors, if the fit has such."""
         return None
 
     @property
-    def _size(self) -> int:
+    def n_parameters(self) -> int:
         """The number of parameters that a test counts."""
-        return int(self._estimates.kept.sum())
+        return int(self.estimates.kept.sum())
 
     def _rows(self, new: Any) -> Rows:
         """The new rows, or without any the fitted ones."""
@@ -183,17 +207,17 @@ class Fit(Summarised):
     def _refit(self, design: Design) -> Any:
         raise NotImplementedError
 
-    def _means(self, new: Any = None) -> np.ndarray:
+    def mean_response(self, new: Any = None) -> np.ndarray:
         """The estimated mean response at new rows, or at the fitted ones."""
         return np.asarray(self.fittedvalues if new is None else self.predict(new), float)
 
-    def _mean_and_band(self, new: Any, alpha: float) -> pd.DataFrame:
+    def mean_and_band(self, new: Any, alpha: float) -> pd.DataFrame:
         """The `estimate` of the mean, with its `lower` and `upper` limits if the fit has them."""
-        return pd.DataFrame({"estimate": self._means(new)})
+        return pd.DataFrame({"estimate": self.mean_response(new)})
 
-    def _ranking(self, new: Any = None) -> np.ndarray:
-        """What an ROC curve ranks rows by: the `_means`, or a stand-in between 0 and 1."""
-        return self._means(new)
+    def ranking_scores(self, new: Any = None) -> np.ndarray:
+        """What an ROC curve ranks rows by: the `mean_response`, or a stand-in between 0 and 1."""
+        return self.mean_response(new)
 
     def _table(self) -> pd.DataFrame | None:
         return None

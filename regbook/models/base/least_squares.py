@@ -22,6 +22,24 @@ class Solution(NamedTuple):
     rss: float
 
 
+class Working(NamedTuple):
+    """The least-squares problem that `lm`, `glm` or `nls` solves at its optimum.
+
+    `x` holds the slopes of the predictions, and the `residuals` are on the same scale.
+    """
+
+    x: np.ndarray
+    residuals: np.ndarray
+    weights: np.ndarray | None
+
+    def weighted(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return `x` and the residuals, each row multiplied by the root of its weight."""
+        if self.weights is None:
+            return self.x, self.residuals
+        root = np.sqrt(self.weights)
+        return self.x * root[:, None], self.residuals * root
+
+
 @one_blas_thread()
 def triangle(*columns: np.ndarray) -> np.ndarray:
     """Return the square R of the QR decomposition of the columns set side by side.

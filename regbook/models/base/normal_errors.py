@@ -8,17 +8,18 @@ from regbook.formula import Rows
 from regbook.formula.designs import read_weights
 from regbook.formula.table import Table
 from regbook.models.base.coefficients import CoefficientFit
-from regbook.models.base.likelihood_fit import LikelihoodFit
+from regbook.models.base.information import aic, bic
 
 
-class NormalErrorsFit(CoefficientFit, LikelihoodFit):
+class NormalErrorsFit(CoefficientFit):
     """`ssr` is the residual sum of squares, and `scale` is s²."""
 
     ssr: float
     scale: float
     df_resid: int
     _log_weights: float
-    _spreads = 1
+    n_variances = 1
+    aic, bic = property(aic), property(bic)
 
     @property
     def llf(self) -> float:
@@ -28,7 +29,8 @@ class NormalErrorsFit(CoefficientFit, LikelihoodFit):
         return (self._log_weights - self.nobs * (np.log(2 * np.pi * self.ssr / self.nobs) + 1)) / 2
 
     @property
-    def _misfit(self) -> float:
+    def misfit(self) -> float:
+        """A difference in this between nested fits is χ², times the dispersion."""
         return self.ssr
 
     @property

@@ -5,7 +5,6 @@ patsy's own parser would not read R's syntax, and would order and code the terms
 
 from collections import OrderedDict
 from dataclasses import dataclass, field, replace
-from itertools import compress, product
 from math import prod
 from typing import Any
 
@@ -40,38 +39,24 @@ class _Factor:
         return patsy.FactorInfo(self, "numerical", {}, self.coding.widths.get(self.variable, 1))
 
 
-def design_info(coding: Coding, kept: np.ndarray) -> patsy.DesignInfo:
-    """Describe the `kept` columns of a design matrix."""
+def design_info(coding: Coding) -> patsy.DesignInfo:
+    """Describe the columns of a design matrix."""
     codings: OrderedDict = OrderedDict()
     if coding.formula.intercept:
         codings[patsy.INTERCEPT] = [patsy.SubtermInfo([], {}, 1)]
-    start = len(codings)
     for term, ranges in coding.parts.items():
         factors = [_Factor(variable, coding) for variable in term]
-        own = kept[start : start + prod(map(len, ranges))]
-        start += len(own)
-        if own.all():
-            codings[patsy.Term(factors)] = [_subterm(factors, ranges)]
-        elif own.any():
-            choices = (choice[::-1] for choice in product(*reversed(ranges)))
-            single = [[[part] for part in choice] for choice in compress(choices, own)]
-            codings[patsy.Term(factors)] = [_subterm(factors, parts) for parts in single]
+        contrasts = {
+            factor: _dummies(coding.levels[factor.variable], used)
+            for factor, used in zip(factors, ranges, strict=True)
+            if factor.variable in coding.levels
+        }
+        width = prod(map(len, ranges))
+        codings[patsy.Term(factors)] = [patsy.SubtermInfo(factors, contrasts, width)]
     infos = {factor: factor.info() for term in codings for factor in term.factors}
-    return patsy.DesignInfo(coding.columns[kept].tolist(), infos, codings)
+    return patsy.DesignInfo(coding.columns.tolist(), infos, codings)
 
 
-def _subterm(factors: list[_Factor], chosen: list[Any]) -> patsy.SubtermInfo:
-    """Describe the products of the `chosen` levels or columns of each factor."""
-    contrasts = {}
-    for factor, parts in zip(factors, chosen, strict=True):
-        info = factor.info()
-        if info.type == "categorical":
-            dummies = np.equal.outer(np.arange(len(info.categories)), parts).astype(float)
-            suffixes = [f"[{info.categories[part]}]" for part in parts]
-            contrasts[factor] = patsy.ContrastMatrix(dummies, suffixes)
-        elif len(parts) < info.num_columns:
-            raise ValueError(
-                f"Some columns of {factor.name()!r} are redundant, and statsmodels takes such a "
-                "term only whole. Lower its degree, or drop the terms that it repeats."
-            )
-    return patsy.SubtermInfo(factors, contrasts, prod(map(len, chosen)))
+def _dummies(levels: Any, used: range) -> patsy.ContrastMatrix:
+    matrix = np.equal.outer(np.arange(len(levels)), used).astype(float)
+    return patsy.ContrastMatrix(matrix, [f"[{levels[place]}]" for place in used])

@@ -8,21 +8,21 @@ import numpy as np
 import pandas as pd
 
 from regbook.formula import Design, Rows, design
-from regbook.formula.chunk import Chunk
 from regbook.formula.coding import Coding
 from regbook.formula.expressions import columns_of
+from regbook.formula.gaps import Gaps
 from regbook.formula.rows import encode
 from regbook.formula.table import Table
 from regbook.formula.values import as_number
 from regbook.models.base.fit import copied_property
 from regbook.models.base.least_squares import require_enough_rows, solve, triangle
 from regbook.models.big.column_statistics import learn
-from regbook.models.big.column_sums import refuse_total_row
+from regbook.models.big.column_sums import refuse_total_among
 from regbook.models.big.digests import Digest, digest, merged, stacked
 from regbook.models.big.part_reader import Reader
 from regbook.models.big.sources import Source, open_source
 from regbook.models.big.triangle_by_cells import design_columns
-from regbook.models.regression.linear import LeastSquaresFit, LinearFit, lm
+from regbook.models.regression.linear import LeastSquaresFit, LinearFit
 
 __all__ = ["big_lm"]
 
@@ -47,15 +47,13 @@ def big_lm(
     >>> big_lm("mpg ~ wt", rb.load("mtcars")).params.round(2).tolist()
     [37.29, -5.34]
     """
-    if isinstance(data, Chunk):  # A fold: it is in memory, and coded as its whole table was.
-        return lm(formula, data, weights=weights)
     source = open_source(data, client, read_csv)
     reader = Reader.of(formula, source.head, weights)
     source.names = reader.names
     learn(reader, source)
     whole = reduce(partial(merged, reader), source.each(partial(digest, reader), "big_lm"))
     if source.head.attrs.get("totals") is not False:
-        refuse_total_row(whole.sums)
+        refuse_total_among(whole.sums)
     again = partial(big_lm, formula, weights=weights, client=client, read_csv=read_csv)
     return BigLinearFit(reader, source, whole, again)
 
@@ -66,7 +64,7 @@ class BigLinearFit(LeastSquaresFit):
     def __init__(self, reader: Reader, source: Source, whole: Digest, again: Callable) -> None:
         self._reader, self._source, self._again = reader, source, again
         self._coding = _coding(reader, source.head, whole.examples)
-        self._used, self._given = whole.used, whole.given
+        self._used, self._given, self._gaps = whole.used, whole.given, whole.gaps
         require_enough_rows(self.coding, self.nobs)
         self._triangle = triangle(whole.triangle.of(design_columns(self.coding)))
         self._set_solution(solve(self._triangle), self._triangle[:, -1], whole.log_weights)
@@ -85,6 +83,11 @@ class BigLinearFit(LeastSquaresFit):
     def dropped(self) -> int:
         """The number of rows left out for a missing value."""
         return self._given - self._used
+
+    @property
+    def gaps(self) -> Gaps:
+        """Where those values were missing."""
+        return self._gaps
 
     @copied_property
     def fittedvalues(self) -> pd.Series:
@@ -114,8 +117,8 @@ class BigLinearFit(LeastSquaresFit):
     def _weighting(self) -> str | bool:
         return self._reader.weights or False
 
-    def _encode(self, new: Any) -> Rows:
-        return encode(self.coding, new)
+    def _encode(self, new: Any, *, drop_unseen: bool = False) -> Rows:
+        return encode(self.coding, new, drop_unseen=drop_unseen)
 
     @cached_property
     def _by_row(self) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """Software Alchemy: fit each chunk of the rows by itself, and average."""
 
-from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -8,14 +8,13 @@ import numpy as np
 import pandas as pd
 
 from regbook.arguments import require_whole
-from regbook.formula import Design, Rows
-from regbook.formula.chunk import chunk_of
-from regbook.formula.coding import Coding
+from regbook.formula import Design
 from regbook.formula.expressions import columns_of
 from regbook.formula.groups_and_instruments import has_groups
+from regbook.formula.response import ResponseKind, code_response
 from regbook.formula.row_order import by_label
 from regbook.formula.table import Table, as_frame
-from regbook.models.assessment.any_formula import shared_coding, whole_design, with_response_like
+from regbook.models.assessment.any_model import AnyModel
 from regbook.models.base.classifier import Classifier, winners
 from regbook.models.base.coefficients import CoefficientFit
 from regbook.models.base.fit import Fit, copied_property
@@ -23,7 +22,6 @@ from regbook.models.base.least_squares import COLLINEAR, independent, triangle
 from regbook.models.base.redundancy import broken_redundancies
 from regbook.models.big.big_lm import big_lm
 from regbook.models.big.dask_tasks import require_client, results, task
-from regbook.models.classification.estimator import as_model
 from regbook.models.regression.generalized import SeparationError
 from regbook.models.regression.linear import lm
 from regbook.text import some_of
@@ -64,65 +62,89 @@ def chunk_average(
     [-0.4, 0.4]
     """
     require_client(client)
-    model = as_model(model)
     if model is big_lm:
         raise TypeError("rb.big_lm() is exact, and needs no averaging. Call it on all the rows.")
     if hasattr(data, "to_delayed"):
         raise TypeError("Shuffling needs the rows in memory: give data.compute(), or use big_lm.")
-    if "start" not in options and has_groups(formula):
+    if seed != 0 and not shuffle:
+        raise ValueError("seed sets how the rows are shuffled. Leave it out, or keep shuffle=True.")
+    anything = AnyModel(model, formula, data, options)
+    whole = anything.whole
+    if whole.companion is not None and has_groups(formula):
         raise ValueError(
             "Random effects cannot be averaged over chunks: they would share groups, so the "
             "standard errors would be too small. Give all the rows to rb.mixed()."
         )
-    whole = whole_design(formula, data, options)
-    designs = [whole] if whole.companion is None else [whole, whole.companion]
-    coding = shared_coding(whole)
     require_whole("chunks", chunks, 1, len(whole))
     generator = np.random.default_rng(require_whole("seed", seed, 0))
     order = generator.permutation(by_label(whole.index)) if shuffle else np.arange(len(whole))
-    table, rows = _columns_needed(designs, options), np.flatnonzero(whole.complete)
-
-    def chunk_task(number: int, members: np.ndarray) -> Any:
-        members = np.sort(members)
-        own = dict(options)
-        if whole.weights is not None and not isinstance(options.get("weights"), str | None):
-            own["weights"] = whole.weights[members]
-        name = f"Chunk {number} of {chunks}"
-        fit = partial(_fit, name, model, formula, coding, whole.only_predicts, own)
-        return task(fit, table.iloc[rows[members]])
-
-    tasks = (chunk_task(*chunk) for chunk in enumerate(np.array_split(order, chunks), 1))
+    anything.table = _columns_needed(anything)
+    tasks = (
+        task(partial(_fit, f"Chunk {number} of {chunks}"), anything.only(np.sort(members)))
+        for number, members in enumerate(np.array_split(order, chunks), 1)
+    )
     parts = list(results(tasks, client, "chunks", count=chunks))
-    kind = CoefficientAverage if isinstance(parts[0].fit, CoefficientFit) else ChunkAverage
+    first = parts[0].fit
+    anything.require_same_response(first.design)
+    are_alike = all(
+        p.is_comparable and p.fit.coding.columns.equals(first.coding.columns) for p in parts
+    )
+    kind = CoefficientAverage if isinstance(first, CoefficientFit) and are_alike else ChunkAverage
     settings = {"model": model, "chunks": chunks, "shuffle": shuffle, "seed": seed}
     return kind(whole, parts, client, settings | options)
 
 
 class _Part(NamedTuple):
-    """A chunk's fit, and the triangle of its design if some of its columns were redundant."""
+    """A chunk's fit, and the QR factor of its design if some of its columns were redundant.
+
+    It `is_comparable` unless `scale` or its like learnt from this chunk alone.
+    """
 
     fit: Any
     triangle: np.ndarray | None
+    is_comparable: bool
 
 
-def _columns_needed(designs: list[Design], options: Mapping[str, Any]) -> pd.DataFrame:
+def _columns_needed(model: AnyModel) -> pd.DataFrame:
     """Keep the columns that the formula or an option names."""
-    named, data = set(columns_of(v for d in designs for v in d.formula.mentioned)), designs[0].data
-    texts = [value for value in options.values() if isinstance(value, str)]
-    return data.loc[:, [n in named or any(n in text for text in texts) for n in Table(data).names]]
+    named = columns_of(v for rows in _with_companion(model.whole) for v in rows.formula.mentioned)
+    texts = [model.formula, *(value for value in model.options.values() if isinstance(value, str))]
+    names = Table(model.table).names
+    return model.table.loc[:, [n in named or any(n in text for text in texts) for n in names]]
 
 
-def _fit(
-    name: str,
-    model: Any,
-    formula: str,
-    coding: Coding,
-    only_predicts: bool,
-    options: dict[str, Any],
-    rows: pd.DataFrame,
-) -> _Part:
+def _with_companion(rows: Design) -> list[Design]:
+    return [rows] if rows.companion is None else [rows, rows.companion]
+
+
+def _with_response_like(whole: Design, part: Design) -> Design:
+    """Code the whole table's response as a model coded it on some of the rows."""
+    if part.classes is None:
+        numbers = whole.y if whole.classes is None else whole.y.astype(float)  # True counts 1.
+        return replace(whole, y=numbers, classes=None, kind=part.kind)
+    kind: ResponseKind = "classes" if part.y.dtype == "category" else "binary"
+    values = whole.y.array if whole.classes is not None else whole.y.to_numpy()
+    coded, classes = code_response(whole.response, values, kind)
+    y = pd.Series(coded, whole.index, name=whole.y.name)
+    return replace(whole, y=y, classes=classes, kind=part.kind)
+
+
+def _fit(name: str, chunk: AnyModel) -> _Part:
+    """A chunk that alone gives other columns than the whole table's is fitted again, in those."""
+    rows = chunk.whole
     try:
-        fit = model(formula, chunk_of(rows, coding, only_predicts=only_predicts), **options)
+        fit, formula, _ = chunk.fit(np.arange(len(rows)))
+        if not isinstance(fit, Fit):
+            raise TypeError(f"model must return one fit, as rb.lm does; got {type(fit).__name__}.")
+        if not fit.design.index.equals(rows.index):
+            raise ValueError(
+                "model must fit the rows just as it gets them. Prepare the data first."
+            )
+        learns = any(part.coding.memory for part in _with_companion(fit.design))
+        if fit.formula == formula and (
+            learns or not fit.coding.columns.equals(rows.coding.columns)
+        ):
+            fit, learns = fit.refit(_with_response_like(rows, fit.design)), False
     except SeparationError as error:
         raise SeparationError(
             f"{name}, of {len(rows):,} rows, is separated. A coefficient with no estimate in one "
@@ -134,17 +156,9 @@ def _fit(
             f"{name}, of {len(rows):,} rows, cannot be fitted. {error} "
             f"Does the model fit all the rows together? {_CURE}"
         ) from None
-    if not isinstance(fit, Fit):
-        raise TypeError(
-            f"model must return one fit, as rb.lm does; it returned a {type(fit).__name__}. For a "
-            "path, choose the penalty: model=lambda f, d: rb.lasso_path(f, d).at(penalty)."
-        )
-    own = fit.coding.levels
-    if not all(own[v].equals(levels) for v, levels in coding.levels.items() if v in own):
-        raise ValueError("model must fit the rows just as it gets them. Prepare the data first.")
     r = None if fit.kept.all() else triangle(fit.design.x.to_numpy())
     vars(fit.design).pop("x", None)  # The design matrix is large, and can be built again.
-    return _Part(fit, r)
+    return _Part(fit, r, not learns)
 
 
 class ChunkAverage(Classifier):
@@ -154,7 +168,7 @@ class ChunkAverage(Classifier):
         self._parts, self._options, self._client = parts, options, client
         self.fits = [part.fit for part in parts]
         self.title = f"{self.fits[0].title}, averaged over {len(parts):,} chunks"
-        self.design = with_response_like(design, self.fits[0].design)
+        self.design = _with_response_like(design, self.fits[0].design)
         self.has_probabilities = self.fits[0].has_probabilities
 
     @copied_property
@@ -162,10 +176,10 @@ class ChunkAverage(Classifier):
         """The prediction for each fitted row. Every chunk has to predict every row."""
         return self.predict(self._or_fitted(None))
 
-    def predict(self, new: Any, *, interval: str | None = None, **options: Any) -> Any:
+    def predict(self, new: Any, *, interval: str | None = None) -> Any:  # type: ignore[override]
         """Average the chunks' predictions for each new row, or take their vote."""
         if interval is not None:
-            return Fit._interval(self, self.design, 0, 0)
+            return self._interval(self.design, 0, 0)
         if self.design.y.dtype != "category":
             rows, means = self._averaged("predict", new, None)
             return rows.spread(means[:, 0])
@@ -186,12 +200,14 @@ class ChunkAverage(Classifier):
         rows, means = self._averaged("predict_proba", self._or_fitted(new), classes)
         return rows.spread(self._as_classes(winners(means)))
 
-    def _is_estimable(self, rows: Rows) -> np.ndarray:
-        return np.any([_able(part, rows) for part in self._parts], axis=0)
+    def can_predict(self, new: Any) -> np.ndarray:
+        """Mark the new rows that some chunk can predict."""
+        return np.any([_able(part, as_frame(new)) for part in self._parts], axis=0)
 
-    def _ranking(self, new: Any = None) -> np.ndarray:
+    def ranking_scores(self, new: Any = None) -> np.ndarray:
+        """The mean probability, or else the share of the votes."""
         if self.has_probabilities:
-            return self._means(new)
+            return self.mean_response(new)
         rows, votes = self._averaged("predict", self._or_fitted(new), self.classes)
         return rows.spread(votes[:, 1]).to_numpy()
 
@@ -204,7 +220,7 @@ class ChunkAverage(Classifier):
 
     def _averaged(self, method: str, new: Any, classes: pd.Index | None) -> tuple[Any, np.ndarray]:
         """Return the new rows, and the mean answer of the chunks that can answer for each."""
-        rows = self.fits[0].design.encode(new)
+        rows = self.design.encode(new)
         table = as_frame(new)[rows.complete]
         tasks = (task(_answers, part, method, table, classes) for part in self._parts)
         total, voices = np.zeros((len(rows), 1 if classes is None else len(classes))), 0
@@ -219,14 +235,18 @@ class ChunkAverage(Classifier):
         return rows, total / np.reshape(voices, (-1, 1))
 
 
-def _able(part: _Part, rows: Rows) -> np.ndarray:
+def _able(part: _Part, new: pd.DataFrame) -> np.ndarray:
     """Mark the rows whose levels and pattern of predictors a chunk has seen."""
-    fit, able = part.fit, np.ones(len(rows), bool)
+    fit = part.fit
+    rows = fit.design.encode(new, drop_unseen=True)
+    seen = np.ones(len(rows), bool)
     for v in fit.coding.formula.predictors:
         if v in fit.coding.levels:
-            able &= np.isin(rows.values[v].codes, fit.design.values[v].codes)
+            seen &= np.isin(rows.values[v].codes, fit.design.values[v].codes)
     if part.triangle is not None:
-        able &= ~broken_redundancies(part.triangle, fit.kept, rows.x.to_numpy()).any(axis=1)
+        seen &= ~broken_redundancies(part.triangle, fit.kept, rows.x.to_numpy()).any(axis=1)
+    able = rows.complete.copy()
+    able[rows.complete] = seen
     return able
 
 
@@ -239,7 +259,7 @@ def _answers(
     step = max(_BLOCK_CELLS // len(fit.coding.columns), 1)
     for start in range(0, len(new), step):
         block, can = new.iloc[start : start + step], able[start : start + step]
-        can &= _able(part, fit.design.encode(block))
+        can &= _able(part, block)
         if can.any():
             answer = getattr(fit, method)(block[can])
             if classes is not None:
@@ -257,6 +277,7 @@ class CoefficientAverage(ChunkAverage, CoefficientFit):
 
     def __init__(self, design: Design, parts: list[_Part], client: Any, options: dict) -> None:
         super().__init__(design, parts, client, options)
+        self.ratio_name, self.averages = self.fits[0].ratio_name, self.fits[0].averages
         params = pd.DataFrame([fit.params for fit in self.fits])
         wanted = np.ones(params.shape[1], bool)
         triangles = [part.triangle for part in parts if part.triangle is not None]
@@ -275,7 +296,7 @@ class CoefficientAverage(ChunkAverage, CoefficientFit):
         self.chunk_params = params.where(says).set_axis(pd.RangeIndex(len(parts), name="chunk"))
         shares = says[:, wanted] / says[:, wanted].sum(axis=0)
         cov = sum(
-            np.outer(share, share) * _padded_cov(fit)[wanted][:, wanted]
+            np.outer(share, share) * fit.cov_params().fillna(0).to_numpy()[wanted][:, wanted]
             for share, fit in zip(shares, self.fits, strict=True)
         )
         df = sum(fit.df_inference for fit in self.fits)
@@ -288,12 +309,6 @@ class CoefficientAverage(ChunkAverage, CoefficientFit):
         if self.separated:
             note.append(f"No estimate, as a chunk is separated: {some_of(self.unbounded, 8)}")
         return [*note, *super()._notes()]
-
-
-def _padded_cov(fit: CoefficientFit) -> np.ndarray:
-    cov = np.zeros((len(fit.kept),) * 2)
-    cov[np.ix_(fit.kept, fit.kept)] = np.nan_to_num(fit._cov)
-    return cov
 
 
 def _estimable(part: _Part, wanted: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from regbook.formula.table import Table
+from regbook.formula.totals import refuse_total_row
 from regbook.formula.values import Value
 
 _FILLERS = 1000
@@ -30,18 +31,19 @@ def column_sums(columns: Mapping[str, Value], index: pd.Index) -> ColumnSums:
             rows.add(row := sizes.argmax())
             sizes[row] = -1
     chosen = sorted(rows)
-    return ColumnSums(sums, pd.DataFrame({n: x[chosen] for n, x in numbers.items()}, index[chosen]))
+    return ColumnSums(sums, pd.DataFrame({n: x[chosen] for n, x in columns.items()}, index[chosen]))
 
 
 def pooled(one: ColumnSums, other: ColumnSums) -> ColumnSums:
     """Summarise two parts together."""
     both = pd.concat([one.tops, other.tops])
-    tops = column_sums({name: both[name].to_numpy() for name in both}, both.index).tops
+    tops = column_sums(Table(both).read(both.columns), both.index).tops
     return ColumnSums(one.sums.add(other.sums, fill_value=0), tops)
 
 
-def refuse_total_row(whole: ColumnSums) -> None:
+def refuse_total_among(whole: ColumnSums) -> None:
     """Run the usual check, with many equal rows standing for all but the `tops`."""
-    fillers = ((whole.sums - whole.tops.sum()) / _FILLERS).to_frame().T.iloc[[0] * _FILLERS]
+    rest = (whole.sums - whole.tops.select_dtypes("number").sum()).dropna()
+    fillers = (rest / _FILLERS).to_frame().T.iloc[[0] * _FILLERS]
     table = Table(pd.concat([whole.tops, fillers.set_axis(range(-_FILLERS, 0))]))
-    table.refuse_total_row(table.read(table.names))
+    refuse_total_row(table.frame, table.read(table.names))

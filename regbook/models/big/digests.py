@@ -8,7 +8,9 @@ from pandas.api.types import union_categoricals
 
 from regbook.formula.coding import Coding
 from regbook.formula.expressions import columns_of
+from regbook.formula.gaps import Gaps
 from regbook.formula.response import code_response
+from regbook.formula.table import Table
 from regbook.formula.values import as_factor, without_unused_levels
 from regbook.models.big.column_sums import ColumnSums, column_sums, pooled
 from regbook.models.big.part_reader import Kinds, Reader, kinds_of
@@ -32,6 +34,7 @@ class Digest:
     kinds: Kinds
     examples: pd.DataFrame
     sums: ColumnSums
+    gaps: Gaps
 
 
 def digest(reader: Reader, part: pd.DataFrame) -> Digest:
@@ -63,7 +66,9 @@ def digest(reader: Reader, part: pd.DataFrame) -> Digest:
     examples = part.iloc[list(firsts.values())].set_axis(list(firsts))
     log_weights = 0 if weights is None else np.log(weights).sum()
     sums = column_sums(used, part.index)
-    return Digest(triangle, len(part), len(rows), log_weights, kinds_of(columns), examples, sums)
+    gaps = Gaps.of(columns | Table(part).read(filter(None, [reader.weights])), [formula], complete)
+    kinds = kinds_of(columns)
+    return Digest(triangle, len(part), len(rows), log_weights, kinds, examples, sums, gaps)
 
 
 def merged(reader: Reader, one: Digest, other: Digest) -> Digest:
@@ -78,6 +83,7 @@ def merged(reader: Reader, one: Digest, other: Digest) -> Digest:
         one.kinds | other.kinds,
         stacked(one.examples, unseen),
         pooled(one.sums, other.sums),
+        one.gaps + other.gaps,
     )
 
 

@@ -43,6 +43,11 @@ def fit(
     }
     kind: Any = "classes" if is_classifier(estimator) else "number"
     rows = design(formula, data, response=kind, weights=weights)
+    if not rows.formula.intercept:
+        raise ValueError(
+            f'An estimator has its own intercept. Remove the "- 1" or "+ 0" from {formula!r}, and '
+            "give the estimator fit_intercept=False."
+        )
     return EstimatorFit(rows, clone(estimator).set_params(**seeds))
 
 
@@ -111,10 +116,10 @@ class EstimatorFit(Classifier):
         order = pd.Index(self._fitted.classes_).get_indexer(classes)  # scikit-learn sorts them.
         return rows.alike(self._ask("predict_proba", rows)[:, order])
 
-    def _ranking(self, new: Any = None) -> np.ndarray:
+    def ranking_scores(self, new: Any = None) -> np.ndarray:
         """A margin of 0, where the class changes, is taken to 0.5."""
         if self.classes is None or self.has_probabilities:
-            return self._means(new)
+            return self.mean_response(new)
         rows = self._rows(new)
         if not hasattr(self._fitted, "decision_function") or not len(rows):
             return np.asarray(self._labelled(pd.Series(self._likeliest(rows).codes), rows), float)

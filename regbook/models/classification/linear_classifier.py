@@ -11,10 +11,10 @@ from regbook.formula import Design, Rows
 from regbook.models.base.classifier import Classifier
 from regbook.models.base.least_squares import independent, require_room, triangle
 from regbook.models.base.priors import Priors
-from regbook.models.base.redundancy import RedundancyAware, redundancy_notes
+from regbook.models.base.redundancy import redundancy_notes
 
 
-class LinearClassifier(Classifier, RedundancyAware):
+class LinearClassifier(Classifier):
     """A classifier whose `params` have a row for each predictor, and a column for each function."""
 
     params: pd.DataFrame

@@ -1,7 +1,8 @@
 """The multinomial logit."""
 
+from copy import copy
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -11,8 +12,8 @@ from regbook.formula import Design, design
 from regbook.formula.limits import require_memory
 from regbook.models.base.basis import Basis
 from regbook.models.base.coefficients import CoefficientFit
-from regbook.models.base.library import guarded, library_model, require_agreement
-from regbook.models.base.likelihood_fit import LikelihoodFit
+from regbook.models.base.information import aic, bic
+from regbook.models.base.library import NoLibraryError, library_model, require_agreement
 from regbook.models.base.priors import Priors
 from regbook.models.classification.linear_classifier import LogOddsClassifier
 from regbook.models.classification.logits import multinomial_logit
@@ -37,14 +38,16 @@ def multinomial(
     return MultinomialFit(design(formula, data, response="classes"), priors)
 
 
-class MultinomialFit(LogOddsClassifier, LikelihoodFit):
+class MultinomialFit(LogOddsClassifier):
     """A fitted multinomial logit. `separated` is true if some coefficients have no finite estimate.
 
     `bse`, `tvalues` and `pvalues` are laid out like `params`. They, `llf` and `aic` describe the
     sample as it was drawn, whatever the priors.
     """
 
-    title, _ratio = "Multinomial logit", "odds ratio"
+    title, ratio_name = "Multinomial logit", "odds ratio"
+    n_variances = 0
+    aic, bic = property(aic), property(bic)
 
     def __init__(self, design: Design, priors: Priors | None = None) -> None:
         super().__init__(design, priors)
@@ -64,6 +67,8 @@ class MultinomialFit(LogOddsClassifier, LikelihoodFit):
     def deviance(self) -> float:
         """Minus twice the log-likelihood."""
         return -2 * self.llf
+
+    misfit = deviance
 
     @property
     def bse(self) -> pd.DataFrame:
@@ -91,29 +96,30 @@ class MultinomialFit(LogOddsClassifier, LikelihoodFit):
     @cached_property
     def library(self) -> Any:
         """statsmodels' result for this model, as from `smf.mnlogit`, with the classes in order."""
-        if self.separated or self.priors is not None:
-            raise ValueError(
-                "statsmodels has no result for a fit that is separated or corrected for priors. "
-                "Use this fit's own methods, or fit without the priors."
-            )
-        params, bse = self.params[self.kept].to_numpy(), self.bse[self.kept].to_numpy()
+        if self.priors is not None:
+            raise NoLibraryError("statsmodels cannot correct for priors. Fit without them.")
+        params, bse = self.params.to_numpy(), self.bse.to_numpy()
         with quietly():
             model = library_model(self, MNLogit)
             results = model.fit(params.ravel("F"), disp=False)
             require_agreement([params, bse], [results.params, results.bse], 1e-4 * bse)
-        return guarded(self, results)
+        return results
 
     @property
-    def _estimates(self) -> CoefficientFit:
+    def estimates(self) -> CoefficientFit:
+        """The coefficients as one vector, class after class."""
         return self._stacked
 
-    def _misfit_with(self, columns: np.ndarray) -> tuple[float, int]:
+    def with_errors(self, name: str, root: np.ndarray, df_inference: float) -> Self:
+        """Return a copy whose covariance is `root @ root.T`."""
+        other = copy(self)
+        other._stacked = self._stacked.with_errors(name, root, df_inference)
+        return other
+
+    def misfit_with(self, columns: np.ndarray) -> tuple[float, int]:
+        """The χ² misfit of a fit to the marked columns alone, and its number of coefficients."""
         x = Basis(self.design.x.to_numpy()[:, columns])
         return -2 * multinomial_logit(x, self.codes).llf, len(x.r) * (len(self.classes) - 1)
-
-    def _trial(self, design: Design) -> "MultinomialFit":
-        """Refit only to compare likelihoods, which are the sample's own."""
-        return MultinomialFit(design)
 
     def _like_params(self, stacked: pd.Series) -> pd.DataFrame:
         table = stacked.to_numpy().reshape(self.params.shape, order="F")

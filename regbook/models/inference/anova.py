@@ -10,7 +10,6 @@ from scipy import linalg, stats
 from regbook.formula.parse import term_label
 from regbook.models.base.coefficients import CoefficientFit
 from regbook.models.base.fit import Fit
-from regbook.models.base.likelihood_fit import LikelihoodFit
 from regbook.models.base.normal_errors import NormalErrorsFit
 from regbook.models.inference.any_fit import as_fit
 from regbook.models.inference.nesting import nested_within, require_same_rows
@@ -42,8 +41,8 @@ def anova(fit: Any, other: Any = None) -> pd.DataFrame:
 
 def _testable(given: Any) -> Any:
     fit = as_fit(given, Fit)
-    as_fit(fit._estimates or fit, CoefficientFit, "To compare other models, use rb.compare().")
-    if isinstance(fit, LeastSquaresFit) and fit._is_exact:
+    as_fit(fit.estimates or fit, CoefficientFit, "To compare other models, use rb.compare().")
+    if isinstance(fit, LeastSquaresFit) and fit.is_exact:
         raise ValueError(
             f"{fit.formula!r} fits exactly, so there is no error to test against. Drop any "
             "predictor that is made from the response, or use more rows."
@@ -53,14 +52,14 @@ def _testable(given: Any) -> Any:
 
 def _has_likelihood(fit: Fit) -> bool:
     """With other standard errors than its own, a fit's likelihood is not to be trusted."""
-    return isinstance(fit, LikelihoodFit) and not fit._estimates.errors
+    return hasattr(type(fit), "misfit") and not fit.estimates.errors
 
 
 def _each_term(fit: Any) -> pd.DataFrame:
     if isinstance(fit, NonlinearFit):
         raise ValueError("A curve has no terms. Fit a simpler one too: rb.anova(small, large).")
-    coding, name, df_resid = fit.coding, "Wald", fit._estimates.df_inference
-    by_refitting = _has_likelihood(fit) and fit._misfit_with is not None
+    coding, name, df_resid = fit.coding, "Wald", fit.estimates.df_inference
+    by_refitting = _has_likelihood(fit) and hasattr(fit, "misfit_with")
     if by_refitting:
         name, df_resid = ("", df_resid) if isinstance(fit, NormalErrorsFit) else (_RATIO, np.inf)
     elif not fit.kept.all():
@@ -72,7 +71,7 @@ def _each_term(fit: Any) -> pd.DataFrame:
         """How badly the model does without some terms, as a χ², and its coefficients then."""
         gone = coding.columns.isin([name for term in terms for name in coding.term_columns[term]])
         if by_refitting:
-            return fit._misfit_with(~gone)
+            return fit.misfit_with(~gone)
         return _wald(fit, np.eye(len(gone))[gone]), int(np.sum(~gone))
 
     terms, found = coding.formula.terms, {}
@@ -84,11 +83,17 @@ def _each_term(fit: Any) -> pd.DataFrame:
 
 
 def _wald(fit: CoefficientFit, combinations: np.ndarray) -> float:
-    """The χ² for some combinations of the coefficients all being 0."""
+    """The χ² for some combinations of the coefficients all being 0, or NaN if it is unknown."""
     if not len(combinations):
         return 0.0
-    root = combinations @ fit._cov_root()
+    root, model_errors = fit.cov_root(), np.sqrt(np.diag(fit.model_cov))
+    weights = abs(combinations) * model_errors
+    unknown = np.isnan(root).any(axis=1)
+    root = combinations @ np.nan_to_num(root)
     sizes, values = np.linalg.norm(root, axis=1), combinations @ fit.params.dropna().to_numpy()
+    rounding = 1e-7 * weights.max(axis=1)
+    if (weights[:, unknown].sum(axis=1) > rounding).any() or (sizes < rounding).any():
+        return np.nan
     whitened, _, rank, _ = np.linalg.lstsq(root / sizes[:, None], values / sizes, rcond=1e-7)
     if rank < len(combinations):
         raise ValueError(
@@ -99,23 +104,23 @@ def _wald(fit: CoefficientFit, combinations: np.ndarray) -> float:
 
 
 def _two_fits(*fits: Any) -> pd.DataFrame:
-    small, large = sorted(fits, key=lambda fit: fit._size)
+    small, large = sorted(fits, key=lambda fit: fit.n_parameters)
     if _kind(small) != _kind(large):
         raise ValueError(
             f"A test needs two fits of one kind; got {_kind(small)} and {_kind(large)}. To choose "
             "between kinds, use rb.compare()."
         )
     order = require_same_rows(small, large)
-    df = large._size - small._size
-    spanned = None if isinstance(large, NonlinearFit) else nested_within(small, large, order)
+    df = large.n_parameters - small.n_parameters
+    spanned = nested_within(small, large, order)
     if not df:
         raise ValueError("Neither fit has more parameters. Choose by aic, or with rb.compare().")
-    if small._estimates.errors not in ("", large._estimates.errors):
+    if small.estimates.errors not in ("", large.estimates.errors):
         raise ValueError("The test uses the larger fit's standard errors. Make that one robust.")
-    df_resid = large._estimates.df_inference
+    df_resid = large.estimates.df_inference
     if _has_likelihood(large):
         name, dispersion = (_RATIO, 1) if np.isinf(df_resid) else ("", large.scale)
-        gain = (small._misfit - large._misfit) / dispersion
+        gain = (small.misfit - large.misfit) / dispersion
     else:
         if spanned is None or small.design.formula.offsets != large.design.formula.offsets:
             raise ValueError("Wald's test needs two linear formulas, with the same offset.")
@@ -133,7 +138,7 @@ def _kind(fit: Any) -> str:
 def _test(chi_square: float, df: int, df_resid: float) -> tuple[float, ...]:
     if not df:
         return (0,)
-    chi_square = max(chi_square, 0)
+    chi_square = np.maximum(chi_square, 0)
     if np.isinf(df_resid):
         return df, chi_square, stats.chi2.sf(chi_square, df)
     return df, chi_square / df, stats.f.sf(chi_square / df, df, df_resid)
@@ -145,4 +150,6 @@ def _table(found: dict[str, tuple[float, ...]], name: str, df_resid: float) -> p
     columns = pd.Index(["df", "statistic", "p-value"], name=f"{name} {statistic}".strip())
     lines = [[*line, *[np.nan] * (3 - len(line))] for line in found.values()]
     table = pd.DataFrame(lines, list(found), columns, float)
+    if (table["statistic"].isna() & (table["df"] > 0)).any():
+        table.index.name = "(NaN if a coefficient rests on one cluster)"
     return table if table["df"].hasnans else table.astype({"df": int})

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,18 +13,18 @@ from statsmodels.regression.linear_model import OLS, WLS
 
 from regbook.formula import Design, Rows
 from regbook.formula.from_statsmodels import design_of
-from regbook.models.base.coefficients import CoefficientFit
+from regbook.models.base.coefficients import CoefficientFit, matrix_root
 from regbook.models.base.fit import Fit
-from regbook.models.base.library import Guarded
-from regbook.models.base.linearised import LinearisedFit, LinearPredictorFit
 from regbook.models.classification.multinomial import MultinomialFit
 from regbook.models.regression.families import FAMILIES, LINKS, Family
 from regbook.models.regression.generalized import GeneralizedFit
 from regbook.models.regression.linear import LinearFit
+from regbook.models.regression.nonlinear import NonlinearFit
 
-Kind = TypeVar("Kind", bound=Fit)
+LinearPredictorFit = LinearFit | GeneralizedFit  # The mean is a function of x'β.
+LinearisedFit = LinearPredictorFit | NonlinearFit  # These have a `working` least squares.
 
-_WANTED: dict[type, str] = {
+_WANTED: dict[Any, str] = {
     Fit: 'a fitted model, such as rb.lm("y ~ x", data)',
     CoefficientFit: "a fit with coefficients and their standard errors, as from rb.lm or rb.glm",
     LinearisedFit: "a fit from rb.lm, rb.glm or rb.nls",
@@ -37,13 +37,9 @@ _DISCRETE = {
 }
 
 
-def as_fit(given: Any, kind: type[Kind], cure: str = "") -> Kind:
+def as_fit(given: Any, kind: Any, cure: str = "") -> Any:
     """Return a fit of ours, of the `kind` that the caller needs, or say what that is."""
-    fit = given
-    if isinstance(given, Guarded):
-        fit = given._fit
-    elif isinstance(given, ResultsWrapper):
-        fit = _adopted(given)
+    fit = _adopted(given) if isinstance(given, ResultsWrapper) else given
     if not isinstance(fit, kind):
         raise TypeError(
             f"This takes {_WANTED[kind]}, or the like from statsmodels' formula interface; "
@@ -62,16 +58,34 @@ def _adopted(results: Any) -> Fit:
         )
     fit = _same_model(results)
     theirs = np.asarray(results.predict())
-    ours = fit.predict_proba() if isinstance(fit, MultinomialFit) else fit._means()
+    ours = fit.predict_proba() if isinstance(fit, MultinomialFit) else fit.mean_response()
     if not np.allclose(ours, theirs, rtol=1e-4, atol=1e-4 * theirs.std()):
         raise ValueError(
             "This statsmodels fit is not at the optimum of its model: it may be penalised, or not "
             "have converged. Fit it again with rb.lm(), rb.glm() or the like."
         )
-    if isinstance(fit, LinearPredictorFit) and getattr(results, "cov_type", "") != "nonrobust":
-        if not fit.kept.all():
-            raise ValueError("This statsmodels fit has redundant columns. Refit without them.")
-        fit._set_errors(results.cov_type, np.asarray(results.cov_params()), _df_inference(results))
+    return fit if isinstance(fit, _OtherFit) else _with_their_errors(fit, results)
+
+
+def _with_their_errors(fit: Any, results: Any) -> Fit:
+    """Take statsmodels' covariance, wherever it was asked for another than the model's own."""
+    name = getattr(results, "cov_type", "nonrobust")
+    if name == "nonrobust":
+        if np.isclose(
+            results.scale, getattr(fit, "scale", 1), rtol=1e-4, atol=1e-12, equal_nan=True
+        ):
+            return _tested_as(fit, results)
+        name = f"for a dispersion of {results.scale:.4g}"
+    if not fit.kept.all():
+        raise ValueError("This statsmodels fit has redundant columns. Refit without them.")
+    return fit.with_errors(
+        name, matrix_root(np.asarray(results.cov_params())), _df_inference(results)
+    )
+
+
+def _tested_as(fit: Any, results: Any) -> Fit:
+    """Where a dispersion is estimated, statsmodels' `GLM` tests by z, and ours by t."""
+    fit.estimates.df_inference = _df_inference(results)
     return fit
 
 
@@ -125,7 +139,7 @@ def _df_inference(results: Any) -> float:
 class _OtherFit(CoefficientFit):
     """A model that we have no counterpart of. statsmodels' result predicts for it."""
 
-    has_intervals = False
+    has_intervals, ratio_name = False, None
 
     def __init__(self, design: Design, results: Any) -> None:
         self.library, self.title = results, f"statsmodels' {type(results.model).__name__}"

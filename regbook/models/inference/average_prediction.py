@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from regbook.formula.gaps import rows_note
 from regbook.models.base.coefficients import require_alpha
-from regbook.models.base.fit import rows_note
-from regbook.models.base.linearised import LinearPredictorFit
 from regbook.models.base.summary import Summarised, Summary
-from regbook.models.inference.any_fit import as_fit
+from regbook.models.inference.any_fit import LinearPredictorFit, as_fit
 from regbook.models.inference.linear_combination import linear_combination
 
 __all__ = ["average_prediction"]
@@ -65,16 +64,16 @@ def average_prediction(
     6490
     """
     fit = as_fit(fit, LinearPredictorFit, "For the average alone, use fit.predict(new).mean().")
-    fit._require_estimates()
+    fit.require_estimates()
     rows = fit.design.encode(new)
     if len(rows) < 2:
         raise ValueError(f"An average needs at least 2 complete rows; got {len(rows)}.")
-    predictions = np.asarray(fit._predict(rows))
-    gradient = np.where(fit.kept, fit._steepness(rows) @ rows.x.to_numpy() / len(rows), 0)
+    predictions = fit.mean_response(rows)[rows.complete]
+    gradient = np.where(fit.kept, fit.mean_slope(rows) @ rows.x.to_numpy() / len(rows), 0)
     from_fit = float(linear_combination(fit, gradient, cov=cov)["std. error"])
     from_rows = float(predictions.std(ddof=1) / np.sqrt(len(rows)))
     share = np.sin(np.arctan2(from_rows, from_fit)) ** 2
     doubt = share**2 / (len(rows) - 1) + (1 - share) ** 2 / (fit.df_inference or np.nan)
     df = 1 / doubt if doubt else np.inf
-    title, note = f"Average prediction: {fit.formula}", rows_note(len(rows), rows.dropped)
+    title, note = f"Average prediction: {fit.formula}", rows_note(rows)
     return Average(float(predictions.mean()), from_fit, from_rows, float(df), title, note)

@@ -1,5 +1,6 @@
 """A fit's coefficients as a plain table, for a report."""
 
+import ast
 from typing import Any
 
 import numpy as np
@@ -24,8 +25,8 @@ def coefficients(fit: Any, *, alpha: float = 0.05, ratios: bool = False) -> pd.D
     [1.098]
     """
     fit = as_fit(fit, Fit)
-    estimates = as_fit(fit._estimates or fit, CoefficientFit)
-    estimates._require_estimates()
+    estimates = as_fit(fit.estimates or fit, CoefficientFit)
+    estimates.require_estimates()
     table = pd.DataFrame({"estimate": estimates.params, "std. error": estimates.bse})
     table = table.join(estimates.conf_int(alpha)).assign(**{"p-value": estimates.pvalues})
     if not ratios:
@@ -37,13 +38,18 @@ def coefficients(fit: Any, *, alpha: float = 0.05, ratios: bool = False) -> pd.D
 
 
 def _ratio(fit: Any) -> str:
-    response = fit.coding.formula.response
-    if fit._ratio:
-        return fit._ratio
-    is_log = response.function == "log" and len(response.tree.args + response.tree.keywords) == 1
-    if is_log and fit._ratio is not None:
-        return "ratio of geometric means"
-    raise ValueError(
-        "These coefficients are not logs of ratios. That takes a logit or a log link, or a "
-        'response such as "log(y) ~ ...". Leave ratios=True out.'
-    )
+    formula = fit.coding.formula
+    call = formula.response.tree
+    is_log = isinstance(call, ast.Call) and len(call.args + call.keywords) == 1
+    is_log = is_log and ast.unparse(call.func) in ("log", "np.log", "numpy.log")
+    if not fit.ratio_name and not (is_log and fit.ratio_name is not None):
+        raise ValueError(
+            "These coefficients are not logs of ratios. That takes a logit or a log link, or a "
+            'linear model of a response such as "log(y) ~ ...". Leave ratios=True out.'
+        )
+    if not formula.intercept:
+        raise ValueError(
+            "Without an intercept, a level's coefficient is compared with nothing, and is no "
+            'ratio. Remove the "0 +" or "- 1" from the formula.'
+        )
+    return fit.ratio_name or f"ratio of {fit.averages}"

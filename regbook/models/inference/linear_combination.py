@@ -34,6 +34,8 @@ def linear_combination(
     fit = as_fit(fit, CoefficientFit)
     if multiplier is not None and not (isinstance(multiplier, Real) and float(multiplier) > 0):
         raise ValueError(f"multiplier must be a positive number; got {multiplier!r}.")
+    if multiplier is not None and alpha != 0.05:
+        raise ValueError("alpha and multiplier both set the interval's width. Give only one.")
     weights = _by_name(fit, weights)
     names = weights.index[weights != 0]
     vector = weights[names].to_numpy()

@@ -7,9 +7,9 @@ import numpy as np
 
 from regbook.formula import Design
 from regbook.formula.row_order import by_label
-from regbook.formula.values import joint_codes
 from regbook.models.base.basis import Basis
 from regbook.models.regression.mixed import MixedFit
+from regbook.models.regression.nonlinear import NonlinearFit
 
 
 def require_same_rows(small: Any, large: Any) -> np.ndarray:
@@ -34,8 +34,18 @@ def _weights(rows: Design) -> np.ndarray:
     return np.ones(len(rows)) if rows.weights is None else rows.weights
 
 
-def nested_within(small: Any, large: Any, order: np.ndarray) -> np.ndarray:
-    """Return the matrix that makes the smaller fit's columns from the larger's, if one does."""
+def nested_within(small: Any, large: Any, order: np.ndarray) -> np.ndarray | None:
+    """Return the matrix that makes the smaller fit's columns from the larger's, if one does.
+
+    Curves have no columns. One is nested in another that can take exactly its fitted shape.
+    """
+    if isinstance(large, NonlinearFit):
+        if not large.can_reproduce(small.fittedvalues.to_numpy()[order], small.params):
+            raise ValueError(
+                f"The fits are not nested: no parameters of {large.formula!r} give the other's "
+                "curve. Choose between them by aic, or with rb.compare()."
+            )
+        return None
     basis, x = Basis(large.design.x.to_numpy()), small.design.x.loc[:, small.kept].iloc[order]
     shift = (small.design.offset * np.ones(len(x)))[order] - large.design.offset
     columns = np.column_stack([x, shift])
@@ -43,24 +53,10 @@ def nested_within(small: Any, large: Any, order: np.ndarray) -> np.ndarray:
     beyond, sizes = np.linalg.norm([columns - basis.x @ parts, columns], axis=1)
     lacking = np.append(x.columns, "offset")[beyond > 1e-6 * sizes].tolist()
     if isinstance(large, MixedFit):
-        lacking += _random_effects_lacking(small, large, order)
+        lacking += small.random_effects_beyond(large, order)
     if lacking:
         raise ValueError(
             f"The fits are not nested: {large.formula!r} lacks the other's {lacking[0]!r}. Add "
             "that, or choose between them by aic, or with rb.compare()."
         )
     return basis.restore(parts[:, :-1])
-
-
-def _random_effects_lacking(small: MixedFit, large: MixedFit, order: np.ndarray) -> list[str]:
-    return [
-        f"({' + '.join(block.effects)} | {block.name})"
-        for block in small._layout.blocks
-        if not any(
-            {*block.effects} <= {*other.effects}
-            and joint_codes([block.codes[order], other.codes]).max() + 1
-            == block.shape[0]
-            == other.shape[0]
-            for other in large._layout.blocks
-        )
-    ]

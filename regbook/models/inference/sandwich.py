@@ -1,6 +1,5 @@
 """Sandwich covariance matrices, which do not assume that the model's variances are right."""
 
-from copy import copy
 from functools import partial
 from typing import Any
 
@@ -12,8 +11,7 @@ from statsmodels.stats.sandwich_covariance import S_crosssection, S_hac_simple
 from regbook.arguments import require_choice, require_whole
 from regbook.formula.group_labels import group_codes
 from regbook.models.base.least_squares import triangle
-from regbook.models.base.linearised import LinearisedFit
-from regbook.models.inference.any_fit import as_fit
+from regbook.models.inference.any_fit import LinearisedFit, as_fit
 from regbook.models.regression.linear import LinearFit
 from regbook.threads import one_blas_thread
 
@@ -38,14 +36,17 @@ def robust(
     >>> robust(rb.lm("mpg ~ wt", rb.load("mtcars"))).bse.round(2).tolist()
     [2.43, 0.74]
     """
-    fit = copy(as_fit(fit, LinearisedFit))
+    fit = as_fit(fit, LinearisedFit)
     if [kind, cluster is not None or None, lags].count(None) < 2:
         raise ValueError("Give only one of kind, cluster and lags.")
-    x, residuals = fit._working().weighted()
+    x, residuals = fit.working().weighted()
     q, inverse = orthonormal(x)
-    df_inference = fit._model_df
+    df_inference, unknown = fit.model_df, np.zeros(len(inverse), bool)
     if cluster is not None:
-        meat, name, df_inference = _clustered(fit, q * residuals[:, None], cluster)
+        codes = group_codes(fit.design, cluster, "cluster")
+        meat, name, df_inference = _clustered(fit, q * residuals[:, None], codes, cluster)
+        if (unknown := _fixed_by_one_cluster(q, inverse, codes)).any():
+            name += "; NaN where a coefficient rests on one cluster, so that its spread is unknown"
     elif lags is not None:
         require_whole("lags", lags, 0, len(x) - 1)
         meat, name = S_hac_simple(q * residuals[:, None], lags), f"Newey-West, {lags:,} lags"
@@ -54,9 +55,10 @@ def robust(
         meat, name = _by_row(fit, q, residuals, kind), f"sandwich, {kind}"
     values, vectors = np.linalg.eigh(meat)
     root = inverse @ vectors * np.sqrt(values.clip(0))
-    fit._set_errors(name, root @ root.T, df_inference, root)
-    fit._with_errors = partial(robust, kind=kind, cluster=cluster, lags=lags)
-    return fit
+    root[unknown] = np.nan
+    return fit.with_errors(
+        name, root, df_inference, partial(robust, kind=kind, cluster=cluster, lags=lags)
+    )
 
 
 def robust_cov(fit: Any, kind: str | None = None, **options: Any) -> pd.DataFrame:
@@ -86,8 +88,9 @@ def _by_row(fit: LinearisedFit, q: np.ndarray, residuals: np.ndarray, kind: str)
     return scores.T @ scores * (len(q) / fit.df_resid if kind == "HC1" else 1)
 
 
-def _clustered(fit: LinearisedFit, scores: np.ndarray, cluster: Any) -> tuple[np.ndarray, str, int]:
-    codes = group_codes(fit.design, cluster, "cluster")
+def _clustered(
+    fit: LinearisedFit, scores: np.ndarray, codes: np.ndarray, cluster: Any
+) -> tuple[np.ndarray, str, int]:
     count = int(codes.max()) + 1
     correction = count / (count - 1)
     if isinstance(fit, LinearFit):
@@ -96,6 +99,18 @@ def _clustered(fit: LinearisedFit, scores: np.ndarray, cluster: Any) -> tuple[np
     if count < _FEW_CLUSTERS:
         name += " (so few that intervals may be too narrow)"
     return correction * S_crosssection(scores, codes), name, count - 1
+
+
+def _fixed_by_one_cluster(q: np.ndarray, inverse: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Mark the coefficients that use a direction in which one cluster has leverage 1.
+
+    A cluster's own dummy is one. Its residuals sum to 0 there, and so show none of its spread.
+    """
+    shares = np.zeros(len(inverse))
+    for code in np.flatnonzero(np.bincount(codes, np.einsum("ij,ij->i", q, q)) > 1 - 1e-8):
+        _, singular, directions = np.linalg.svd(q[codes == code], full_matrices=False)
+        shares += np.sum((inverse @ directions[singular > 1 - 1e-8].T) ** 2, axis=1)
+    return shares > 1e-12 * np.sum(inverse**2, axis=1)
 
 
 @one_blas_thread()

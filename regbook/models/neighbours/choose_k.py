@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from regbook.formula import design
+from regbook.formula.gaps import rows_note
 from regbook.models.base.classifier import winners
-from regbook.models.base.fit import rows_note
 from regbook.models.base.one_standard_error import near_the_least, standard_error
 from regbook.models.base.summary import Summarised, Summary
 from regbook.models.neighbours.distances import require_count
-from regbook.models.neighbours.knn import KnnFit
+from regbook.models.neighbours.knn import KnnFit, require_varying
 from regbook.models.neighbours.neighbourhoods import Neighbourhoods
 from regbook.models.neighbours.smoothers import Smoother
 
@@ -38,7 +38,9 @@ def choose_k(
     require_count("max_k", max_k, len(rows), others=True)
     if smoother == "variance":
         raise ValueError('A variance does not predict the response: try smoother="mean".')
-    return ChoiceOfK(KnnFit(rows, max_k, smoother, leave_one_out=True, scale=scale))
+    return ChoiceOfK(
+        KnnFit(require_varying(rows, scale), max_k, smoother, leave_one_out=True, scale=scale)
+    )
 
 
 class ChoiceOfK(Summarised):
@@ -80,7 +82,7 @@ class ChoiceOfK(Summarised):
         at_the_end = self.best == fit.k < fit.nobs - 1
         advice = " That is the largest tried: raise max_k." if at_the_end else ""
         notes = [
-            rows_note(fit.nobs, fit.dropped),
+            rows_note(fit),
             f"The leave-one-out {fit.design.error_name} is least at k = {self.best}.{advice}",
         ]
         shown = table.loc[sorted({1, self.best, fit.k})]

@@ -10,6 +10,7 @@ import pandas as pd
 from regbook.formula import Design, Rows, design
 from regbook.formula.limits import require_memory
 from regbook.formula.row_order import label_ranks
+from regbook.formula.table import as_frame
 from regbook.models.base.classifier import Classifier, winners
 from regbook.models.base.priors import Priors, reweight
 from regbook.models.neighbours.distances import as_points, require_count, units_of
@@ -49,9 +50,15 @@ def knn(
     >>> fit.predict({"wt": 3, "hp": 110}).round(2).tolist()
     [21.52]
     """
-    return KnnFit(
-        design(formula, data, response="either"), k, smoother, leave_one_out, scale, priors
-    )
+    rows = design(formula, data, response="either")
+    return KnnFit(require_varying(rows, scale), k, smoother, leave_one_out, scale, priors)
+
+
+def require_varying(rows: Design, scale: bool) -> Design:
+    """Refuse a numeric predictor that is constant."""
+    if len(numbers := rows.variables.select_dtypes("number").columns):
+        units_of(rows.variables[numbers], scale)
+    return rows
 
 
 class KnnFit(Classifier):
@@ -95,8 +102,9 @@ class KnnFit(Classifier):
         With `via_nearest=True`, take the fitted value of the nearest row, or the mean of tied ones:
         the book's shortcut (Section 1.10.2), by which its printed predictions were made.
         """
-        if not via_nearest or interval:
+        if not via_nearest or interval.get("interval"):
             return super().predict(new, **interval)
+        super().predict(as_frame(new).iloc[:0], **interval)
         rows = self._encode(new)
         if self.classes is None:
             return rows.spread(self._at_nearest(rows, self.fittedvalues.to_numpy()))
@@ -220,12 +228,8 @@ def _require_smoother(smoother: Smoother, k: int, design: Design) -> None:
 
 def _units(design: Design, scale: bool) -> np.ndarray:
     """A part of a table may lack a level or a rare value. A constant adds nothing to a distance."""
-    x, coding = design.predictors, design.coding
-    names = zip(coding.formula.terms, coding.term_columns.values(), strict=True)
-    dummies = [name for term, own in names if coding.levels.keys() & set(term) for name in own]
-    idle = x.columns.isin(
-        [n for n in (x.columns if design.is_part else dummies) if not np.ptp(x[n])]
-    )
+    x = design.predictors
+    idle = x.columns.isin([n for n in x.columns if not np.ptp(x[n])])
     if idle.all() or not idle.any():
         return units_of(x, scale and not idle.any())
     units = np.ones(len(idle))

@@ -5,7 +5,7 @@ from numbers import Integral
 import numpy as np
 import pandas as pd
 
-from regbook.formula import design
+from regbook.formula import Design, design
 from regbook.formula.limits import require_memory
 from regbook.formula.row_order import by_value
 from regbook.formula.table import Table
@@ -32,7 +32,7 @@ def typical_rows(
     >>> typical_rows(rb.load("iris"), -1, k=10, by="Species").tolist()
     [43, 60, 118]
     """
-    columns, groups = measurements(data, by)
+    columns, groups, _ = measurements(data, by)
     chosen = []
     for name, places in groups.items():
         try:
@@ -43,11 +43,15 @@ def typical_rows(
     return columns.index[np.concatenate(chosen)]
 
 
-def measurements(data: pd.DataFrame, by: str | None) -> tuple[pd.DataFrame, dict]:
-    """The complete rows without the column `by`, and the positions in them of each group."""
+def measurements(data: pd.DataFrame, by: str | None) -> tuple[pd.DataFrame, dict, Design]:
+    """The complete rows without the column `by`, each group's positions, and the design."""
     table = Table(data)
     labels = None if by is None else table[str(by)]
     rest = table.frame.iloc[:, [name != str(by) or by is None for name in table.names]]
+    if labels is not None:
+        if labels.isna().all():
+            raise ValueError(f"Column {by!r} is missing in every row, so it makes no groups.")
+        rest, labels = rest[labels.notna().to_numpy()], labels.dropna()
     rows = design("~ .", rest, response=None)
     for name, column in rows.variables.items():
         if isinstance(column.dtype, pd.CategoricalDtype) and len(column.cat.categories) > 2:
@@ -56,11 +60,9 @@ def measurements(data: pd.DataFrame, by: str | None) -> tuple[pd.DataFrame, dict
             )
     columns = rows.predictors.set_axis(rows.variables.columns, axis=1)
     if labels is None:
-        return columns, {None: np.arange(len(columns))}
+        return columns, {None: np.arange(len(columns))}, rows
     labels = labels[rows.complete].reset_index(drop=True)
-    if labels.isna().all():
-        raise ValueError(f"Column {by!r} is missing in every complete row, so it makes no groups.")
-    return columns, labels.groupby(labels, observed=True).indices
+    return columns, labels.groupby(labels, observed=True).indices, rows
 
 
 class Density:

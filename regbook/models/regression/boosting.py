@@ -51,8 +51,10 @@ class BoostedFit(Fit):
         self.shares = merit / merit.sum()
         self.params = self.shares @ self.steps
 
-    def _is_estimable(self, rows: Rows) -> np.ndarray:
-        return self._start._is_estimable(rows)
+    @property
+    def kept(self) -> np.ndarray:
+        """Mark the coefficients that could be estimated."""
+        return self._start.kept
 
     def _refit(self, design: Design) -> "BoostedFit":
         return BoostedFit(design, len(self.steps) - 1)

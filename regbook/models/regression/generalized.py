@@ -13,11 +13,11 @@ from regbook.arguments import require_choice
 from regbook.formula import Design, Rows, design
 from regbook.models.base.basis import Basis
 from regbook.models.base.classifier import Classifier
-from regbook.models.base.fit import success_notes
-from regbook.models.base.least_squares import require_room
-from regbook.models.base.library import guarded, library_model, require_same_estimates
-from regbook.models.base.likelihood_fit import LikelihoodFit
-from regbook.models.base.linearised import LinearPredictorFit, Working
+from regbook.models.base.coefficients import CoefficientFit
+from regbook.models.base.fit import require_interval_options, success_notes
+from regbook.models.base.information import aic, bic
+from regbook.models.base.least_squares import Working, require_room
+from regbook.models.base.library import NoLibraryError, library_model, require_same_estimates
 from regbook.models.regression.families import Family
 from regbook.models.regression.likelihood import Likelihood
 from regbook.models.regression.maximising import maximise
@@ -25,10 +25,6 @@ from regbook.quiet import quietly
 from regbook.text import some_of
 
 __all__ = ["glm"]
-
-_NEED_A_LIKELIHOOD = {
-    "aic", "bic_llf", "info_criteria", "llf", "llf_scaled", "llnull", "pseudo_rsquared"
-}  # fmt: skip
 
 
 def glm(
@@ -73,12 +69,14 @@ class SeparationError(ValueError):
     """The likelihood has no maximum, because some rows can be fitted perfectly."""
 
 
-class GeneralizedFit(LinearPredictorFit, LikelihoodFit, Classifier):
+class GeneralizedFit(CoefficientFit, Classifier):
     """A fitted generalised linear model.
 
     `scale` is the dispersion φ, and `theta` the negative binomial's θ. `unbounded` names the
     coefficients that grow without limit under separation; they have no standard errors.
     """
+
+    aic, bic = property(aic), property(bic)
 
     def __init__(self, design: Design, rules: Family, allow_separation: bool = False) -> None:
         design = rules.checked(design)
@@ -90,8 +88,8 @@ class GeneralizedFit(LinearPredictorFit, LikelihoodFit, Classifier):
         self._asked, self._rules, self._point = rules, likelihood.family, maximum.point
         self._null = replace(likelihood, x=np.empty((len(design), 0)))
         self.family, self.link, self.theta = rules.name, rules.link, self._rules.theta
-        self._spreads = int(self.family not in ("binomial", "poisson"))
-        self.allow_separation = allow_separation or design.only_predicts
+        self.n_variances = int(self.family not in ("binomial", "poisson"))
+        self.allow_separation = allow_separation
         self.title = f"Generalised linear model ({self.family}, {self.link} link)"
         self.deviance = float(self._point.deviances.sum())
         self.df_resid = len(design) - len(basis.r)
@@ -128,6 +126,7 @@ class GeneralizedFit(LinearPredictorFit, LikelihoodFit, Classifier):
         the scale of the link, so it stays within the means that the family allows.
         """
         require_choice("scale", scale, ("response", "link"))
+        require_interval_options(interval, alpha, weights)
         if interval is None:
             rows = self._encode(new)
             return rows.spread(self._linear(rows) if scale == "link" else self._predict(rows))
@@ -190,9 +189,19 @@ class GeneralizedFit(LinearPredictorFit, LikelihoodFit, Classifier):
     @cached_property
     def library(self) -> Any:
         """statsmodels' result for this model, as from `smf.glm`. It takes θ as known."""
-        self._require_estimates()
-        rows, rules, y = self.design, self._rules, self.design.y
-        options = {"offset": rows.offset} if rows.formula.offsets else {}
+        rows, rules, y, options = self.design, self._rules, self.design.y, {}
+        if rows.formula.offsets:
+            raise NoLibraryError(
+                "A fit with an offset has no .library, since statsmodels would leave the offset "
+                "out of every prediction for new rows. Call smf.glm(formula, data, family=..., "
+                "offset=...).fit(), and give predict() the new rows' offset= too."
+            )
+        if self.family.startswith("quasi"):
+            raise NoLibraryError(
+                f"A {self.family} fit has no .library, since statsmodels would report a likelihood "
+                "and an AIC that do not exist. Call smf.glm(formula, data, family=...)"
+                '.fit(scale="X2", use_t=True), and ignore its llf, aic and bic.'
+            )
         if self.family == "binomial" and (y % 1).any():  # Only counts give it the right likelihood.
             y = pd.DataFrame({y.name: y, "failures": 1 - y}).mul(rows.weights, axis=0)
         elif rows.weights is not None:
@@ -200,17 +209,13 @@ class GeneralizedFit(LinearPredictorFit, LikelihoodFit, Classifier):
         with quietly():
             model = library_model(self, GLM, y, family=rules.library, **options)
             dispersion = {} if rules.discrete else {"scale": "X2", "use_t": True}
-            results = model.fit(self.params[self.kept].to_numpy(), **dispersion)
+            results = model.fit(self.params.to_numpy(), **dispersion)
             require_same_estimates(self, results)
-        return guarded(self, results, self._objection)
-
-    def _objection(self, name: str) -> str | None:
-        if self.family.startswith("quasi") and name in _NEED_A_LIKELIHOOD:
-            return f"the {self.family} family has no likelihood."
-        return None
+        return results
 
     @property
-    def _ratio(self) -> str | None:
+    def ratio_name(self) -> str | None:
+        """What the coefficients are logs of."""
         if self.link != "log":
             return {"logit": "odds ratio", "identity": ""}.get(self.link)
         if self.family in ("gaussian", "gamma"):
@@ -224,11 +229,12 @@ class GeneralizedFit(LinearPredictorFit, LikelihoodFit, Classifier):
         return GeneralizedFit(design, self._asked, self.allow_separation)
 
     @property
-    def _misfit(self) -> float:
+    def misfit(self) -> float:
         """Deviances at different θ cannot be compared, so there -2 log-likelihood stands in."""
         return -2 * self.llf if self.theta else self.deviance
 
-    def _misfit_with(self, columns: np.ndarray) -> tuple[float, int]:
+    def misfit_with(self, columns: np.ndarray) -> tuple[float, int]:
+        """The χ² misfit of a fit to the marked columns alone, and its number of coefficients."""
         deviance, count = self._deviance_with(columns)
         return deviance / self.scale, count
 
@@ -247,22 +253,25 @@ class GeneralizedFit(LinearPredictorFit, LikelihoodFit, Classifier):
             return pd.Index([0, 1])
         return super()._require_classes(purpose)
 
-    def _trial(self, design: Design) -> "GeneralizedFit":
+    def trial_refit(self, design: Design) -> "GeneralizedFit":
         """Refit only to compare or to predict, which a separated fit can do."""
         return GeneralizedFit(design, self._asked, allow_separation=True)
 
     def _predict(self, rows: Rows) -> np.ndarray:
         return self._rules.mean(self._linear(rows))
 
-    def _working(self) -> Working:
-        self._require_estimates()
+    def working(self) -> Working:
+        """The least-squares problem at the optimum, on which the diagnostics build."""
+        self.require_estimates()
         x = self.design.x.to_numpy()[:, self.kept]
         return Working(x, self._point.pearson / self._point.root, self._point.root**2)
 
-    def _deviance_residuals(self) -> np.ndarray:
+    def deviance_residuals(self) -> np.ndarray:
+        """The signed roots of the rows' parts of the deviance."""
         return self.resid_deviance.to_numpy()
 
-    def _steepness(self, rows: Rows) -> np.ndarray:
+    def mean_slope(self, rows: Rows) -> np.ndarray:
+        """The rate at which each row's mean changes with its linear predictor."""
         return self._rules.library.link.inverse_deriv(self._linear(rows))
 
     def _separation(self) -> str:

@@ -8,12 +8,11 @@ import pandas as pd
 from scipy import linalg
 from statsmodels.regression.linear_model import OLS, WLS
 
-from regbook.formula import Design, design, limits
+from regbook.formula import Design, Rows, design, limits
 from regbook.models.base.basis import Basis
 from regbook.models.base.dropping import Dropping
-from regbook.models.base.least_squares import Solution, require_room, solve, triangle
-from regbook.models.base.library import Guarded, guarded, library_model, require_same_estimates
-from regbook.models.base.linearised import LinearPredictorFit, Working
+from regbook.models.base.least_squares import Solution, Working, require_room, solve, triangle
+from regbook.models.base.library import NoLibraryError, library_model, require_same_estimates
 from regbook.models.base.normal_errors import NormalErrorsFit
 from regbook.quiet import quietly
 from regbook.threads import one_blas_thread
@@ -46,7 +45,7 @@ class LeastSquaresFit(NormalErrorsFit):
         """`parts` splits the weighted response along orthonormal columns, the intercept first."""
         self._total = float(np.sum(parts[int(self.coding.formula.intercept) :] ** 2))
         rounding = 1e-26 * np.sum(parts**2)
-        self._constant_response, self._is_exact = self._total <= rounding, solution.rss <= rounding
+        self._constant_response, self.is_exact = self._total <= rounding, solution.rss <= rounding
         self._log_weights, self.ssr = log_weights, solution.rss
         self.df_resid = self.nobs - len(solution.unscaled_cov)
         self.scale = self.ssr / self.df_resid if self.df_resid else np.nan
@@ -55,7 +54,10 @@ class LeastSquaresFit(NormalErrorsFit):
 
     @property
     def rsquared(self) -> float:
-        """R². As in R, it compares with zero, not the mean, if the formula has no intercept."""
+        """R². As in R, it compares with zero, not the mean, if the formula has no intercept.
+
+        It is of the response less any offset. R 4.2 counts the offset among what the fit explains.
+        """
         return np.nan if self._constant_response else 1 - self.ssr / self._total
 
     @property
@@ -68,13 +70,15 @@ class LeastSquaresFit(NormalErrorsFit):
     def _dropping(self) -> Dropping:
         return Dropping(self._triangle[:, :-1], self._triangle[:, -1])
 
-    def _misfit_with(self, columns: np.ndarray) -> tuple[float, int]:
+    def misfit_with(self, columns: np.ndarray) -> tuple[float, int]:
+        """The χ² misfit of a fit to the marked columns alone, and its number of coefficients."""
         size, rss = self._dropping.without(~columns)
         return rss / self.scale, size
 
-    def _cov_root(self) -> np.ndarray:
+    def cov_root(self) -> np.ndarray:
+        """A matrix R with RR' = the covariance, from the QR factor."""
         if self.errors:
-            return super()._cov_root()
+            return super().cov_root()
         r = triangle(self._triangle[:, :-1][:, self.kept])
         return linalg.solve_triangular(r, np.eye(len(r))) * np.sqrt(self.scale)
 
@@ -84,7 +88,7 @@ class LeastSquaresFit(NormalErrorsFit):
         return [f"{fit}; {spread}", *super()._notes()]
 
 
-class LinearFit(LeastSquaresFit, LinearPredictorFit):
+class LinearFit(LeastSquaresFit):
     """A least-squares fit to rows that are held in memory."""
 
     def __init__(self, design: Design) -> None:
@@ -101,23 +105,36 @@ class LinearFit(LeastSquaresFit, LinearPredictorFit):
     def library(self) -> Any:
         """statsmodels' result for this model, as from `smf.ols` or `smf.wls`."""
         rows = self.design
+        if rows.formula.offsets:
+            raise NoLibraryError(
+                "A fit with an offset has no .library, since statsmodels' least squares has none. "
+                'Call smf.ols("I(y - the_offset) ~ x", data).fit(), and add the offset back to '
+                "every prediction."
+            )
         kind, weights = (OLS, {}) if rows.weights is None else (WLS, {"weights": rows.weights})
-        model = library_model(
-            self, kind, rows.y - rows.offset, hasconst=rows.formula.intercept, **weights
-        )
+        model = library_model(self, kind, hasconst=rows.formula.intercept, **weights)
         with quietly():
             results = model.fit()
             require_same_estimates(self, results)
         if weights:  # Without these, `anova_lm` would ignore the weights.
             results._results.effects = np.linalg.qr(model.wexog)[0].T @ model.wendog
-        return guarded(self, results, guard=_AddsOffset if rows.formula.offsets else Guarded)
+        return results
 
     def _refit(self, design: Design) -> "LinearFit":
         return LinearFit(design)
 
-    def _working(self) -> Working:
+    def working(self) -> Working:
+        """The least-squares problem at the optimum, on which the diagnostics build."""
         x = self.design.x.to_numpy()[:, self.kept]
         return Working(x, self.resid.to_numpy(), self.design.weights)
+
+    def deviance_residuals(self) -> np.ndarray:
+        """The signed roots of the rows' parts of the deviance."""
+        return self.working().weighted()[1]
+
+    def mean_slope(self, rows: Rows) -> np.ndarray:
+        """The rate at which each row's mean changes with its linear predictor."""
+        return np.ones(len(rows))
 
 
 def _weighted(rows: Design) -> tuple[np.ndarray, np.ndarray]:
@@ -135,24 +152,3 @@ def _least_squares(x: np.ndarray, y: np.ndarray) -> tuple[Solution, np.ndarray]:
     cov = basis.cov(results.normalized_cov_params)
     solution = Solution(basis.params(results.params), cov, float(results.ssr))
     return solution, np.append(results.params * np.sqrt(len(y)), np.sqrt(results.ssr))
-
-
-class _AddsOffset(Guarded):
-    """statsmodels' least squares has no offset, so it is fitted to the response less the offset."""
-
-    @property
-    def fittedvalues(self) -> pd.Series:
-        return pd.Series(self.predict(), self._fit.design.index)
-
-    def _predict(self, exog: Any, transform: bool, offset: Any, *more: Any, **options: Any) -> Any:
-        return self._results.predict(exog, transform, *more, **options) + self._shift(exog, offset)
-
-    def _get_prediction(self, exog: Any, offset: Any, *more: Any, **options: Any) -> Any:
-        prediction = self._results.get_prediction(exog, *more, **options)
-        prediction.predicted = prediction.predicted + self._shift(exog, offset)
-        return prediction
-
-    def _shift(self, exog: Any, offset: Any) -> np.ndarray:
-        if exog is not None and offset is None:
-            raise ValueError("This formula has an offset(), so give new rows as a table.")
-        return self._fit.design.offset if exog is None else offset

@@ -17,9 +17,9 @@ from regbook.formula.values import joint_codes
 from regbook.models.base.basis import Basis
 from regbook.models.base.coefficients import CoefficientFit
 from regbook.models.base.fit import copied_property
+from regbook.models.base.information import aic, bic
 from regbook.models.base.least_squares import require_room
-from regbook.models.base.library import guarded, library_model, require_agreement
-from regbook.models.base.likelihood_fit import LikelihoodFit
+from regbook.models.base.library import library_model, require_agreement
 from regbook.models.regression.group_least_squares import Block, Profile
 from regbook.models.regression.variance_components import (
     Layout,
@@ -51,12 +51,15 @@ def mixed(formula: str, data: pd.DataFrame, *, reml: bool = True) -> "MixedFit":
     return MixedFit(with_groups(formula, data), reml)
 
 
-class MixedFit(CoefficientFit, LikelihoodFit):
+class MixedFit(CoefficientFit):
     """A fitted mixed model. `params` are the fixed effects, and `scale` is the variance of ε.
 
     `group` names the first random term's groups, and `group_variance` is its first variance. By
     REML, `aic` and `bic` compare only models with the same fixed effects.
     """
+
+    n_variances = 0  # A test counts them.
+    aic, bic = property(aic), property(bic)
 
     def __init__(self, design: Design, reml: bool) -> None:
         require_room(design, copies=3)
@@ -133,6 +136,32 @@ class MixedFit(CoefficientFit, LikelihoodFit):
         except ValueError as error:
             raise ValueError(f"{error} To predict for any group, pass by_group=False.") from None
 
+    def mean_response(self, new: Any = None) -> np.ndarray:
+        """The estimated mean. A group that was not in the data is taken to be average."""
+        if new is None:
+            return self.fittedvalues.to_numpy()
+        means = self.predict(new, by_group=False).to_numpy(copy=True)
+        for term, effects in zip(self._terms, self._effects, strict=True):
+            variables = [*term.factors, *term.effects.predictors]
+            own = self._groups.with_terms(variable.label for variable in variables)
+            groups = own.encode(new, drop_unseen=True)
+            means[groups.complete] += _effect_of(term, effects, groups)
+        return means
+
+    def random_effects_beyond(self, other: "MixedFit", order: np.ndarray) -> list[str]:
+        """Name the random terms that `other` lacks. `order` puts these rows in its order."""
+        return [
+            f"({' + '.join(block.effects)} | {block.name})"
+            for block in self._layout.blocks
+            if not any(
+                {*block.effects} <= {*theirs.effects}
+                and joint_codes([block.codes[order], theirs.codes]).max() + 1
+                == block.shape[0]
+                == theirs.shape[0]
+                for theirs in other._layout.blocks
+            )
+        ]
+
     @cached_property
     def library(self) -> Any:
         """statsmodels' result for this model, as from `smf.mixedlm`. Its `bse` differs."""
@@ -153,38 +182,40 @@ class MixedFit(CoefficientFit, LikelihoodFit):
         with quietly():
             model = library_model(self, MixedLM, groups=groups, **options)
             results = model.fit(layout.start(self._ratios), reml=self.reml)
-        require_agreement(self.params[self.kept], results.fe_params, 1e-3 * self.bse[self.kept])
-        return guarded(self, results)
+        require_agreement(self.params, results.fe_params, 1e-3 * self.bse)
+        return results
 
     @property
-    def _size(self) -> int:
+    def n_parameters(self) -> int:
+        """The coefficients, variances and correlations."""
         return int(self.kept.sum()) + len(self.variances) + len(self.correlations)
 
     @property
-    def _misfit(self) -> float:
+    def misfit(self) -> float:
+        """Minus twice the log-likelihood, by maximum likelihood."""
         return -2 * (MixedFit(self.design, reml=False) if self.reml else self).llf
 
     @property
-    def _variables(self) -> list[Expression]:
-        return [*super()._variables, *self._groups.formula.predictors]
+    def input_variables(self) -> list[Expression]:
+        """The predictors and the groups."""
+        return [*super().input_variables, *self._groups.formula.predictors]
 
-    def _mean_and_band(self, new: Any, alpha: float) -> pd.DataFrame:
+    def mean_and_band(self, new: Any, alpha: float) -> pd.DataFrame:
+        """The mean over all groups, with its limits."""
         return self.predict(new, by_group=False, interval="confidence", alpha=alpha)
 
     def _refit(self, design: Design) -> "MixedFit":
         return MixedFit(design, self.reml)
 
     def _effect(self, groups: Rows) -> np.ndarray:
-        """In part of a table, a group with no rows is taken to be average."""
         total = np.zeros(len(groups))
-        for term, table in zip(self._terms, self._effects, strict=True):
+        for term, effects in zip(self._terms, self._effects, strict=True):
             labels = _labels(term, groups)
-            places = table.index.get_indexer(labels)
-            if (places < 0).any() and not self.design.is_part:
-                unseen = labels[places < 0].tolist()[0]
-                raise ValueError(f"{term.name!r} has no group {unseen} in the fitted data.")
-            effects = np.where(places[:, None] < 0, 0, table.to_numpy()[places])
-            total += np.sum(effects * _columns(term, groups).to_numpy(), axis=1)
+            if len(unseen := labels[effects.index.get_indexer(labels) < 0]):
+                raise ValueError(
+                    f"{term.name!r} has no group {unseen.tolist()[0]} in the fitted data."
+                )
+            total += _effect_of(term, effects, groups)
         return total
 
     def _notes(self) -> list[str]:
@@ -202,6 +233,12 @@ class MixedFit(CoefficientFit, LikelihoodFit):
             spread = [f"Variance of {k} = {v:.4g}" for k, v in self.variances["variance"].items()]
             spread += [f"Correlation in {k} = {v:.2f}" for k, v in self.correlations.items()]
         return [groups, *spread, *super()._notes()]
+
+
+def _effect_of(term: RandomTerm, effects: pd.DataFrame, groups: Rows) -> np.ndarray:
+    """What one random term adds to each row's mean: nothing, for a group that has no `effects`."""
+    own = effects.reindex(_labels(term, groups), fill_value=0).to_numpy()
+    return np.sum(own * _columns(term, groups).to_numpy(), axis=1)
 
 
 def _columns(term: RandomTerm, groups: Rows) -> pd.DataFrame:

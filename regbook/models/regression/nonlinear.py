@@ -9,8 +9,7 @@ from scipy import optimize
 
 from regbook.formula import Design, Rows
 from regbook.formula.limits import require_memory
-from regbook.models.base.least_squares import solve, triangle
-from regbook.models.base.linearised import LinearisedFit, Working
+from regbook.models.base.least_squares import Working, solve, triangle
 from regbook.models.base.normal_errors import NormalErrorsFit
 from regbook.models.regression.curves import Curve
 from regbook.threads import one_blas_thread
@@ -41,13 +40,13 @@ def nls(
     return NonlinearFit(curve, curve.design)
 
 
-class NonlinearFit(NormalErrorsFit, LinearisedFit):
+class NonlinearFit(NormalErrorsFit):
     """A nonlinear least-squares fit. `ssr` is its residual sum of squares and `scale` is s².
 
     `jacobian` holds the derivatives of g at the estimates.
     """
 
-    title = "Nonlinear least squares"
+    title, ratio_name = "Nonlinear least squares", None
 
     def __init__(self, curve: Curve, design: Design) -> None:
         self.curve, self.df_resid = curve, len(design) - len(curve.names)
@@ -65,6 +64,21 @@ class NonlinearFit(NormalErrorsFit, LinearisedFit):
         """SciPy's result from `least_squares`."""
         return self._found
 
+    @np.errstate(all="ignore")
+    def can_reproduce(self, values: np.ndarray, hints: pd.Series) -> bool:
+        """Search for parameters at which the curve has these values. `hints` are some to try."""
+
+        def misses(params: np.ndarray) -> np.ndarray:
+            return np.nan_to_num(self.curve.at(params, self.design) - values, nan=_FAR).clip(
+                -_FAR, _FAR
+            )
+
+        hinted = hints.reindex(self.params.index)
+        starts = [hinted.fillna(0), hinted.fillna(1), hinted.fillna(self.params), self.params]
+        options = {"method": "lm", "x_scale": "jac", "ftol": 1e-13, "xtol": 1e-13, "gtol": 1e-13}
+        searches = (optimize.least_squares(misses, start, **options) for start in starts)
+        return any(found.fun @ found.fun <= 1e-8 * self.ssr for found in searches)
+
     def _refit(self, design: Design) -> "NonlinearFit":
         return NonlinearFit(self.curve, design)
 
@@ -76,7 +90,8 @@ class NonlinearFit(NormalErrorsFit, LinearisedFit):
         steps = self.curve.steps(params, self.design)
         return self._predict(rows), self.curve.jacobian(params, rows, steps)
 
-    def _working(self) -> Working:
+    def working(self) -> Working:
+        """The least-squares problem at the optimum, on which the diagnostics build."""
         return Working(self.jacobian.to_numpy(), self.resid.to_numpy(), self.design.weights)
 
     def _notes(self) -> list[str]:

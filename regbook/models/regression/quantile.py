@@ -14,7 +14,7 @@ from regbook.formula import Design, design
 from regbook.models.base.basis import Basis
 from regbook.models.base.coefficients import CoefficientFit
 from regbook.models.base.least_squares import require_room
-from regbook.models.base.library import guarded, library_model, require_agreement
+from regbook.models.base.library import library_model, require_agreement
 from regbook.models.regression.check_loss import QuantileSolver, check_loss
 from regbook.progress import progress
 from regbook.quiet import quietly
@@ -46,6 +46,7 @@ class QuantileFit(CoefficientFit):
         residuals = design.y.to_numpy() - design.x.to_numpy() @ params.fillna(0).to_numpy()
         self.tau, self.loss = tau, check_loss(residuals, tau)
         self.title = "Median regression" if tau == 0.5 else f"Regression of the {tau:g} quantile"
+        self.averages = "medians" if tau == 0.5 else f"{tau:g} quantiles"
         cov = _kernel_cov(solver, residuals, tau)
         super().__init__(design, params, cov, len(design) - kept.sum())
 
@@ -56,7 +57,7 @@ class QuantileFit(CoefficientFit):
             results = library_model(self, QuantReg).fit(self.tau, max_iter=5000)
         reached = check_loss(results.resid.to_numpy(), self.tau)
         require_agreement(self.loss, reached, 1e-5 * self.loss + 1e-9 * self.design.y.abs().sum())
-        return guarded(self, results)
+        return results
 
     def _refit(self, design: Design) -> "QuantileFit":
         return QuantileFit(design, self.tau)

@@ -1,7 +1,6 @@
 """Instrumental variables, by two-stage least squares."""
 
-from functools import cached_property
-from typing import Any
+from typing import NoReturn
 
 import numpy as np
 import pandas as pd
@@ -12,20 +11,12 @@ from regbook.formula.groups_and_instruments import with_instruments
 from regbook.models.base.basis import Basis
 from regbook.models.base.coefficients import CoefficientFit
 from regbook.models.base.least_squares import COLLINEAR, require_room, triangle
-from regbook.models.base.library import guarded, library_model, require_same_estimates
-from regbook.quiet import quietly
+from regbook.models.base.library import NoLibraryError
 from regbook.threads import one_blas_thread
 
 __all__ = ["two_stage"]
 
 _WEAK = 10  # Staiger and Stock's rule of thumb for the first stage's F.
-
-# `IV2SLS` inherits much from ordinary least squares that is wrong for it. These agree with `ivreg`.
-_RIGHT_IN_LIBRARY = {
-    "bse", "conf_int", "cov_params", "cov_type", "df_model", "df_resid", "f_test", "fittedvalues",
-    "fvalue", "model", "nobs", "params", "predict", "pvalues", "resid", "rsquared", "rsquared_adj",
-    "save", "scale", "ssr", "summary", "t_test", "tvalues", "use_t", "wald_test", "wald_test_terms",
-}  # fmt: skip
 
 
 def two_stage(formula: str, data: pd.DataFrame) -> "TwoStageFit":
@@ -57,7 +48,7 @@ class TwoStageFit(CoefficientFit):
         require_room(design, copies=5)
         require_room(self.instruments, copies=3)
         x, z = Basis(design.x.to_numpy()), Basis(self.instruments.x.to_numpy())
-        self._useful, names = z.kept, design.x.columns[x.kept]
+        names = design.x.columns[x.kept]
         along = z.x.T @ x.x / len(design)
         explained = along @ x.r
         unexplained = np.linalg.norm((x.x - z.x @ along) @ x.r, axis=0) / np.sqrt(len(design))
@@ -72,14 +63,15 @@ class TwoStageFit(CoefficientFit):
         params = pd.Series(x.params(results.params), design.x.columns)
         super().__init__(design, params, x.cov(results.cov_params()), self.df_resid)
 
-    @cached_property
-    def library(self) -> Any:
-        """statsmodels' `IV2SLS` result: its estimates, tests, intervals and predictions."""
-        with quietly():
-            instruments = self.instruments.x.loc[:, self._useful]
-            results = library_model(self, IV2SLS, instrument=instruments).fit()
-            require_same_estimates(self, results)
-        return guarded(self, results, _objection)
+    @property
+    def library(self) -> NoReturn:
+        """There is none: `IV2SLS` treats much as if it were ordinary least squares."""
+        raise NoLibraryError(
+            "A two-stage fit has no .library, since statsmodels' result has the robust errors, AIC "
+            "and comparisons of ordinary least squares, which are wrong here. For its estimates "
+            "and tests, call statsmodels.sandbox.regression.gmm.IV2SLS(fit.design.y, fit.design.x, "
+            "fit.instruments.x).fit()."
+        )
 
     def _refit(self, design: Design) -> "TwoStageFit":
         return TwoStageFit(design)
@@ -92,12 +84,6 @@ class TwoStageFit(CoefficientFit):
             if f < _WEAK:
                 notes[-1] += weak
         return [*notes, *super()._notes()]
-
-
-def _objection(name: str) -> str | None:
-    if name in _RIGHT_IN_LIBRARY:
-        return None
-    return "statsmodels would treat it as ordinary least squares."
 
 
 def _require_instruments(instrumented: pd.Index, shares: np.ndarray) -> None:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from regbook.formula import Design, Rows, design
+from regbook.formula.gaps import rows_note
 from regbook.formula.limits import require_memory
-from regbook.models.base.fit import rows_note
 from regbook.models.base.least_squares import triangle
 from regbook.models.base.summary import Summarised, Summary
 from regbook.models.neighbours.distances import units_of
@@ -86,7 +86,7 @@ class Components(Summarised):
         kind = "standardised" if self.is_scaled else "centred"
         title = f"Principal components of {len(self.means):,} {kind} columns"
         table = pd.concat([self.sdev, *shares], axis=1)
-        return Summary(title, table, [rows_note(self.nobs, self.dropped)])
+        return Summary(title, table, [rows_note(self.design)])
 
     def _centred(self, rows: Rows) -> np.ndarray:
         z = rows.predictors.to_numpy() - self.means.to_numpy()

@@ -12,7 +12,7 @@ import pandas as pd
 
 from regbook.arguments import require_choice, require_whole
 from regbook.formula import Design, design
-from regbook.models.base.fit import rows_note
+from regbook.formula.gaps import rows_note
 from regbook.models.base.summary import Summarised, Summary
 from regbook.models.classification.multinomial import MultinomialFit
 from regbook.models.regression.generalized import GeneralizedFit
@@ -149,7 +149,7 @@ class Stepwise(Summarised):
         way = "in both directions" if self.direction == "both" else self.direction
         cost = "" if self.k == 2 else f", at {self.k:.4g} a coefficient"
         last, rows = self._stages[-1], len(self.design)
-        notes = [rows_note(rows, self.design.dropped), f"Chosen: {self.fit.formula}"]
+        notes = [rows_note(self.design), f"Chosen: {self.fit.formula}"]
         if last.chosen:
             notes.append("Stopped at max_steps, with moves still to make.")
         if 2 * self.fit.kept.sum() > rows:
@@ -176,11 +176,13 @@ class _Rules:
 
     def __init__(self, models: Submodels, direction: str, keep: list[str]) -> None:
         formula = models.design.formula
-        self._variables = [frozenset(term) for term in formula.terms]
+        self.input_variables = [frozenset(term) for term in formula.terms]
         self._direction, self._least = direction, int(not formula.intercept)
         self._parts = [
-            {j for j, part in enumerate(self._variables) if part < whole} if len(whole) > 1 else ()
-            for whole in self._variables
+            {j for j, part in enumerate(self.input_variables) if part < whole}
+            if len(whole) > 1
+            else ()
+            for whole in self.input_variables
         ]
         for label in keep:
             require_choice("A term in keep", label, models.labels)
@@ -190,7 +192,9 @@ class _Rules:
     def among(self, smaller: Design) -> Terms:
         """Find another design's terms, however their variables are ordered."""
         wanted = {frozenset(term) for term in smaller.formula.terms}
-        return frozenset(j for j, variables in enumerate(self._variables) if variables in wanted)
+        return frozenset(
+            j for j, variables in enumerate(self.input_variables) if variables in wanted
+        )
 
     def movable(self, terms: Terms) -> list[int]:
         """List the terms that may leave, and then those that may enter."""

@@ -9,8 +9,7 @@ from regbook.formula import Design
 from regbook.formula.limits import require_memory
 from regbook.formula.parse import term_label
 from regbook.models.base.dropping import Dropping, added
-from regbook.models.base.least_squares import triangle
-from regbook.models.base.linearised import Working
+from regbook.models.base.least_squares import Working, triangle
 from regbook.models.regression.linear import LinearFit
 from regbook.progress import progress
 
@@ -58,8 +57,8 @@ class Submodels:
         return [self._known[terms] for terms in (current, *others)]
 
     def _score(self, design: Design) -> Score:
-        fit = self.fit._trial(design)
-        return Score(fit._size, fit.deviance, fit.aic - 2 * fit._size, fit._misfit)
+        fit = self.fit.trial_refit(design)
+        return Score(fit.n_parameters, fit.deviance, fit.aic - 2 * fit.n_parameters, fit.misfit)
 
     def _columns(self, terms: Terms) -> np.ndarray:
         """Mark a model's columns of the design matrix. The intercept's owner, -1, is always in."""

@@ -8,7 +8,7 @@ import pandas as pd
 
 from regbook.arguments import require_whole
 from regbook.formula import Design, design
-from regbook.models.base.fit import rows_note
+from regbook.formula.gaps import rows_note
 from regbook.models.base.least_squares import solve, triangle
 from regbook.models.base.summary import Summary
 from regbook.models.shrinkage.centring import Centred
@@ -103,7 +103,7 @@ class LassoPath(PenaltyPath):
         variance = np.nan
         if len(self._names) < self.nobs - 1:
             full = solve(triangle(self._z, self._d))
-            if full.rss > 1e-24 * self.rss[0]:
+            if full.rss > 1e-24 * (self._y @ self._y):
                 variance = full.rss / (self.nobs - 1 - len(full.unscaled_cov))
         return (self.rss / variance - self.nobs + 2 * self.df).rename("Cp")
 
@@ -138,7 +138,7 @@ class LassoPath(PenaltyPath):
         columns = [moves, self.lambdas, self.df, self.rss, self.cp.dropna().round(2)]
         table = pd.concat(columns, axis=1).dropna(axis=1, how="all")
         last = f"R² at the last step = {self.rsquared.iloc[-1]:.4f}"
-        notes = [rows_note(self.nobs, self.dropped), last, *self._notes()]
+        notes = [rows_note(self.design), last, *self._notes()]
         if self.lambdas.iloc[-1]:
             notes.append("Stopped early by max_steps")
         return Summary(f"LASSO path: {self.formula}", table, notes)

@@ -9,10 +9,11 @@ import pandas as pd
 from scipy import special
 
 from regbook.formula import Design, Rows
+from regbook.formula.gaps import rows_note
 from regbook.formula.limits import require_memory
 from regbook.models.assessment.folds import deal, each_fold, method_name
 from regbook.models.base.classifier import Classifier
-from regbook.models.base.fit import rows_note, success_notes
+from regbook.models.base.fit import success_notes
 from regbook.models.base.one_standard_error import near_the_least
 from regbook.models.base.summary import Summarised, Summary
 from regbook.text import some_of
@@ -86,7 +87,7 @@ class PenaltyChoice(Summarised):
         """Give the two usual choices of λ, and say if the best may lie beyond those tried."""
         chosen = {"least error": self.best, "largest within one s.e.": self.within_one_se}
         table = self.errors.loc[list(chosen.values())].reset_index().set_axis(list(chosen))
-        notes = [rows_note(self.path.nobs, self.path.dropped)]
+        notes = [rows_note(self.path.design)]
         if self.best and self.best in (self.errors.index.min(), self.errors.index.max()):
             notes.append("The least error is at an end of the range of λ tried.")
         return Summary(f"{self.path.method}, {self.method}: {self.path.formula}", table, notes)
@@ -154,11 +155,11 @@ class PenaltyPath(Summarised):
         return rows.spread(self._mean(rows.alike(linear))).set_axis(self.params.index, axis=1)
 
     def cross_validate(
-        self, *, folds: Any = 10, seed: Any = 0, lambdas: Any = None
+        self, *, folds: Any = 10, seed: Any = 0, groups: Any = None, lambdas: Any = None
     ) -> PenaltyChoice:
         """Choose among `lambdas`, by default `grid` (Section 8.3.2).
 
-        Each fold is centred, scaled and fitted afresh. `folds` and `seed` are as in
+        Each fold is centred, scaled and fitted afresh. `folds`, `seed` and `groups` are as in
         `rb.cross_validate`. The error is the mean squared error, or for two classes the deviance.
         """
         tried = np.unique(require_penalties("lambdas", self.grid if lambdas is None else lambdas))
@@ -168,12 +169,12 @@ class PenaltyPath(Summarised):
             fits = self._solve(training.predictors.to_numpy(), training.y.to_numpy(), tried)
             return self._loss(held.y.to_numpy()[:, None], held.x.to_numpy() @ fits.T).mean(axis=0)
 
-        dealt = deal(self.design, folds, seed)
+        dealt = deal(self.design, folds, seed, groups)
         by_fold = each_fold(self.design, dealt, mean_losses)
-        sizes = [len(held) for _, held in dealt]
+        sizes = [self.design.complete[held].sum() for _, held in dealt]
         errors = np.average(by_fold, axis=0, weights=sizes)
         se = np.sqrt(np.average((by_fold - errors) ** 2, axis=0, weights=sizes) / (len(dealt) - 1))
-        return self._choice(method_name(folds), tried, errors, se)
+        return self._choice(method_name(folds, groups), tried, errors, se)
 
     def summary(self) -> Summary:
         """Show the slopes at a few values of λ, spread along the path."""
@@ -182,7 +183,7 @@ class PenaltyPath(Summarised):
         shown = f"Shown: {len(table)} of {len(self.params):,} values of λ"
         if table.shape[1] < len(self._names):
             shown += f" and {table.shape[1]} of {len(self._names):,} slopes"
-        notes = [rows_note(self.nobs, self.dropped), *self._notes()]
+        notes = [rows_note(self.design), *self._notes()]
         if table.size < self.params.size:
             notes.append(f"{shown}; params has them all")
         return Summary(f"{self.method}: {self.formula}", table, notes)

@@ -99,7 +99,7 @@ class PrunedTree(TreeFit):
         table = pd.DataFrame({"cp": cps, "relative risk": risks}, leaves)
         return table[np.append(True, survives(cps[:-1], cps[1:]))]
 
-    def _strengths(self) -> dict[int, float]:
+    def split_strengths(self) -> dict[int, float]:
         return self.critical_cp
 
     def _notes(self) -> list[str]:

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from regbook.formula import Design, design
-from regbook.models.assessment.folds import deal, each_fold
-from regbook.models.base.fit import rows_note
+from regbook.formula.gaps import rows_note
+from regbook.formula.groups_and_instruments import with_dot_leaving
+from regbook.models.assessment.folds import Folds, deal, each_fold
 from regbook.models.base.one_standard_error import near_the_least, standard_error
 from regbook.models.base.summary import Summarised, Summary
 from regbook.models.trees.cart import PrunedTree, fit_tree, survives
@@ -23,6 +24,7 @@ def choose_cp(
     min_cp: float = 0.001,
     folds: Any = 10,
     seed: Any = 0,
+    groups: Any = None,
     min_split: int = 20,
     min_leaf: int | None = None,
     max_depth: int = 30,
@@ -30,15 +32,16 @@ def choose_cp(
     """Cross-validate every tree that pruning can give: rpart's `printcp` (Section 10.4).
 
     The error is the mean squared error, or for classes the share misclassified; rpart divides it
-    by the root's. Each fold's tree is grown once, at `min_cp`, and serves every cp. `folds` and
-    `seed` are as in `cross_validate`, and the limits on growth as in `tree`.
+    by the root's. Each fold's tree is grown once, at `min_cp`, and serves every cp. `folds`,
+    `seed` and `groups` are as in `cross_validate`, and the limits on growth as in `tree`.
 
     >>> choose_cp("Species ~ .", rb.load("iris")).fit.n_leaves
     3
     """
+    formula = with_dot_leaving(formula, [groups]) if isinstance(groups, str) else formula
     rows = design(formula, data, response="either")
     largest = fit_tree(rows, min_cp, min_split=min_split, min_leaf=min_leaf, max_depth=max_depth)
-    return ChoiceOfCp(largest, folds, seed)
+    return ChoiceOfCp(largest, deal(rows, folds, seed, groups))
 
 
 class ChoiceOfCp(Summarised):
@@ -50,11 +53,11 @@ class ChoiceOfCp(Summarised):
     A range of cp gives each tree. The one listed is its geometric middle, as in rpart's `plotcp`.
     """
 
-    def __init__(self, largest: PrunedTree, folds: Any, seed: Any) -> None:
+    def __init__(self, largest: PrunedTree, folds: Folds) -> None:
         self.largest, rows = largest, largest.design
         self._training = [_Losses(largest, rows)]
         self._held_out = each_fold(
-            rows, deal(rows, folds, seed), lambda train, held: _Losses(largest.refit(train), held)
+            rows, folds, lambda train, held: _Losses(largest.refit(train), held)
         )
         least = largest.cp_table["cp"]
         cps = np.sqrt(least * least.shift(fill_value=1))
@@ -76,7 +79,7 @@ class ChoiceOfCp(Summarised):
         """List the trees, and name the best."""
         fit = self.fit
         notes = [
-            rows_note(fit.nobs, fit.dropped),
+            rows_note(fit),
             f"The cross-validated {fit.design.error_name} is least at cp = {self.best:.3g} "
             f"(leaves: {fit.n_leaves:,}).",
         ]

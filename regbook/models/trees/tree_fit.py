@@ -120,7 +120,7 @@ class TreeFit(Classifier):
             places[reached] = place
         return places
 
-    def _strengths(self) -> dict[int, float]:
+    def split_strengths(self) -> dict[int, float]:
         """How much each split matters, for a drawing that cannot show them all."""
         return self.nodes["n"][self.splits.index].to_dict()
 

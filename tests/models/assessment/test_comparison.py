@@ -96,7 +96,9 @@ def test_a_splitter_s_folds_are_used(splitter):
     for model in rb.glm, logit:
         ours = rb.cross_validate(model, JOB, data, folds=splitter, groups=groups)
         assert_allclose(ours.scores.sort_index(kind="stable"), theirs, atol=1e-6)
-        assert ours.auc == pytest.approx(roc_auc_score(y[theirs.index], theirs), abs=1e-4)
+        assert ours.auc == pytest.approx(
+            np.mean([roc_auc_score(y[p.index], p) for p in parts]), abs=1e-4
+        )
 
 
 @pytest.mark.parametrize(

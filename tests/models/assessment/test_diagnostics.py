@@ -121,3 +121,10 @@ def test_the_smooth_survives_ties_and_heeds_weights():
     grid, curve = smooth(x, 2 * x)
     assert_allclose(curve, 2 * grid, atol=1e-9)
     assert smooth(np.ones(2), np.array([0, 4]), np.array([3, 1]))[1] == [1]
+
+
+@pytest.mark.parametrize("family", ["negative_binomial", "gamma"])
+def test_studentised_residuals_are_rs(family, r_answers):
+    fit = rb.glm("hp ~ wt", rb.load("mtcars"), family=family, link="log")
+    expected = r_answers("corners")["studentised"][family]
+    np.testing.assert_allclose(rb.influence(fit).studentised, expected, atol=1e-5)

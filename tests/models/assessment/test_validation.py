@@ -77,7 +77,7 @@ def test_a_levels_only_row_is_counted_and_the_rest_are_scored():
         *(rb.ctree, rb.boost, rb.big_lm, rb.quantile_regression),
         lambda formula, data: rb.lasso_path(formula, data).at(0.1),
         lambda formula, data: rb.chunk_average(formula, data, chunks=2),
-        lambda formula, data: rb.step_aic(rb.glm(formula, data), k=0).fit,
+        lambda formula, data: rb.step_aic(rb.glm(formula, data, allow_separation=True), k=0).fit,
     ],
 )
 def test_one_rare_row_stops_no_model(model, rare):
@@ -112,9 +112,7 @@ def test_a_predictor_with_gaps_changes_no_rows_side():
         found.predicted, rb.lm("Gluc ~ BMI", training).predict(validation).dropna()
     )
     whole, gapped = (deal(design(f"Gluc ~ {x}", data), 5, 4) for x in ("Age", "BMI"))
-    complete = data.dropna().index
-    for (_, held), (_, held_with_gaps) in zip(whole, gapped, strict=True):
-        assert complete[held_with_gaps].equals(data.index[held].intersection(complete))
+    assert np.array_equal(whole.held, gapped.held)
 
 
 def test_sorting_the_table_changes_no_fold():

@@ -9,6 +9,7 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
 from statsmodels.regression.linear_model import RegressionResultsWrapper
+from statsmodels.sandbox.regression.gmm import IV2SLS
 from statsmodels.stats.anova import anova_lm
 
 import regbook as rb
@@ -25,7 +26,7 @@ def same(ours, theirs, rtol=1e-7):
 
 def test_new_rows_are_read_by_name():
     library = rb.lm("mpg ~ wt + hp", CARS).library
-    assert isinstance(library, RegressionResultsWrapper)
+    assert type(library) is RegressionResultsWrapper
     new = pd.DataFrame({"hp": [110, np.nan, 200], "wt": [3, 2, 4]}, list("abc"))
     pd.testing.assert_series_equal(
         library.predict(new), smf.ols("mpg ~ wt + hp", CARS).fit().predict(new)
@@ -61,9 +62,8 @@ def test_sequential_sums_of_squares_are_falls_in_rss(weights):
     "formula",
     [
         "mpg ~ poly(hp, 2) * factor(cyl) + I(wt^2) + scale(qsec)",
-        "mpg ~ factor(cyl) * factor(gear) + I(2 * wt) + wt",
+        "mpg ~ factor(cyl) * factor(am) + `qsec`",
         "mpg ~ 0 + factor(cyl):wt + I(hp > 100)",
-        "mpg ~ wt + offset(hp / 50)",
         "mpg ~ 1",
     ],
 )
@@ -72,17 +72,42 @@ def test_r_formulas_predict_as_the_fit_does(formula):
     assert_allclose(fit.library.fittedvalues, fit.fittedvalues)
     assert_allclose(fit.library.resid, fit.resid, atol=1e-10)
     assert_allclose(fit.library.predict(new), fit.predict(new))
+    assert_allclose(fit.library.get_robustcov_results("HC3").predict(new), fit.predict(new))
+    assert_allclose(rb.coefficients(fit.library), rb.coefficients(fit), rtol=1e-6)
     assert_allclose(fit.library.get_prediction(new).summary_frame()["mean"], fit.predict(new))
     assert_allclose(pickle.loads(pickle.dumps(fit.library)).predict(new), fit.predict(new))
     assert_allclose(pickle.loads(pickle.dumps(fit)).library.predict(new), fit.predict(new))
 
 
-def test_a_row_that_cannot_be_predicted_is_refused():
-    library = rb.lm("mpg ~ wt + am + factor(cyl)", CARS.query("am == 1")).library
-    with pytest.raises(ValueError, match="'am' was constant"):
-        library.predict({"wt": 2, "am": 0, "cyl": 4})
-    with pytest.raises(ValueError, match="level 5"):
-        library.predict({"wt": 2, "am": 1, "cyl": 5})
+@pytest.mark.parametrize(
+    ("make", "advice"),
+    [
+        (lambda: rb.lm("mpg ~ wt + offset(hp / 10)", CARS), "add the offset back"),
+        (lambda: rb.glm("carb ~ wt + offset(log(hp))", CARS, family="poisson"), "offset= too"),
+        (lambda: rb.glm("carb ~ wt", CARS, family="quasipoisson"), 'scale="X2"'),
+        (lambda: rb.two_stage("mpg ~ wt | disp", CARS), "IV2SLS"),
+        (lambda: rb.lm("mpg ~ wt + am", CARS.query("am == 1")), "'am' is redundant"),
+        (lambda: rb.robust(rb.lm("mpg ~ wt", CARS)), "plain fit"),
+    ],
+)
+def test_there_is_none_where_it_would_mislead(make, advice):
+    with pytest.raises(AttributeError, match=advice):
+        _ = make().library
+
+
+def test_the_calls_offered_in_its_place_give_the_same_fit():
+    ours = rb.lm("mpg ~ wt + offset(hp / 10)", CARS)
+    theirs = smf.ols("I(mpg - hp / 10) ~ wt", CARS).fit()
+    assert_allclose(theirs.predict(CARS) + CARS.hp / 10, ours.fittedvalues)
+    assert ours.rsquared == pytest.approx(theirs.rsquared)
+    poisson, offset = sm.families.Poisson(), np.log(CARS.hp)
+    ours = rb.glm("carb ~ wt + offset(log(hp))", CARS, family="poisson")
+    theirs = smf.glm("carb ~ wt", CARS, family=poisson, offset=offset).fit()
+    assert_allclose(theirs.predict(CARS, offset=offset), ours.fittedvalues)
+    theirs = smf.glm("carb ~ wt", CARS, family=poisson).fit(scale="X2", use_t=True)
+    assert_allclose(theirs.pvalues, rb.glm("carb ~ wt", CARS, family="quasipoisson").pvalues, 1e-4)
+    ours = rb.two_stage("mpg ~ wt | disp", CARS)
+    assert_allclose(IV2SLS(ours.design.y, ours.design.x, ours.instruments.x).fit().bse, ours.bse)
 
 
 def test_units_that_statsmodels_cannot_bear_are_refused():
@@ -94,42 +119,21 @@ def test_units_that_statsmodels_cannot_bear_are_refused():
 
 
 @pytest.mark.parametrize(
-    ("formula", "family", "theirs", "options"),
+    ("formula", "family", "theirs"),
     [
-        ("Diab ~ Gluc + BMI", "binomial", sm.families.Binomial(), {}),
-        ("NPreg ~ Age + BMI", "poisson", sm.families.Poisson(), {}),
-        ("NPreg ~ Age + BMI", "quasipoisson", sm.families.Poisson(), {"scale": "X2"}),
+        ("Diab ~ Gluc + BMI", "binomial", sm.families.Binomial()),
+        ("NPreg ~ Age + BMI", "poisson", sm.families.Poisson()),
     ],
 )
-def test_a_generalised_model(formula, family, theirs, options):
+def test_a_generalised_model(formula, family, theirs):
     ours = rb.glm(formula, PIMA, family=family).library
-    theirs = smf.glm(formula, PIMA, family=theirs).fit(tol=1e-13, **options)
+    theirs = smf.glm(formula, PIMA, family=theirs).fit(tol=1e-13)
     same(ours.bse, theirs.bse, 1e-6)
     same(*(fit.get_margeff().summary_frame() for fit in (ours, theirs)), 1e-4)
     same(*(fit.get_influence().summary_frame() for fit in (ours, theirs)), 1e-5)
     new = PIMA.iloc[:9, ::-1]
     assert_allclose(*(fit.get_prediction(new).se_mean for fit in (ours, theirs)), rtol=1e-6)
-    if options:
-        with pytest.raises(AttributeError, match="no likelihood"):
-            _ = ours.aic
-    else:
-        assert ours.aic == pytest.approx(theirs.aic)
-
-
-def test_a_quasi_poissons_influence_is_rs(r_answers):
-    influence = rb.glm("carb ~ wt + hp", CARS, family="quasipoisson").library.get_influence()
-    expected = r_answers("diagnostics")["quasi"]
-    assert_allclose(influence.hat_matrix_diag, expected["leverage"], rtol=1e-6)
-    assert_allclose(influence.cooks_distance[0], expected["cook"], rtol=1e-5)
-
-
-def test_an_offset_follows_the_new_rows():
-    ours = rb.glm("NPreg ~ BMI + offset(log(Age))", PIMA, family="poisson").library
-    theirs = smf.glm("NPreg ~ BMI", PIMA, family=sm.families.Poisson(), exposure=PIMA.Age).fit()
-    new = PIMA.head(5)
-    same(ours.predict(new), theirs.predict(new, exposure=new.Age))
-    expected = theirs.get_prediction(new, exposure=new.Age).conf_int()
-    assert_allclose(ours.get_prediction(new).conf_int(), expected, rtol=1e-6)
+    assert ours.aic == pytest.approx(theirs.aic)
 
 
 def test_shares_have_the_likelihood_of_their_counts():
@@ -168,18 +172,3 @@ def test_a_quantile_regression():
     theirs = smf.quantreg("mpg ~ wt + hp", CARS).fit(0.3)
     same(ours.bse, theirs.bse)
     same(ours.predict(CARS.iloc[:9, ::-1]), theirs.predict(CARS.head(9)))
-
-
-def test_two_stage_offers_only_what_agrees_with_ivreg(r_answers):
-    school, r = rb.load("schooling"), r_answers("effects")["two_stage"][1]
-    library = rb.two_stage(r["formula"], school).library
-    assert_allclose(library.pvalues, r["pvalues"], rtol=1e-6)
-    assert_allclose(
-        [library.rsquared, library.rsquared_adj, library.fvalue], r["overall"], rtol=1e-7
-    )
-    assert_allclose(library.predict(school.iloc[:3, ::-1]), r["fitted"])
-    assert_allclose(library.fittedvalues[:3], r["fitted"])
-    assert "IV2SLS" in str(library.summary())
-    for wrong in ("get_robustcov_results", "HC0_se", "aic", "compare_f_test"):
-        with pytest.raises(AttributeError, match="ordinary least squares"):
-            getattr(library, wrong)

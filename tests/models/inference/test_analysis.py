@@ -214,3 +214,57 @@ def test_an_exact_fit_has_no_error_to_test_against():
     for fits in ([exact], [small, exact]):
         with pytest.raises(ValueError, match="fits exactly"):
             rb.anova(*fits)
+
+
+PANEL = pd.MultiIndex.from_product([range(8), range(5)], names=["firm", "year"]).to_frame(False)
+PANEL[["y", "x"]] = np.random.default_rng(0).normal(size=(40, 2))
+
+
+@pytest.mark.parametrize("terms", ["factor(year) + factor(firm)", "x + factor(firm)"])
+def test_a_clusters_own_effect_has_no_clustered_error_or_test(terms):
+    fit = rb.robust(rb.lm(f"y ~ {terms}", PANEL), cluster="firm")
+    theirs = smf.ols(f"y ~ {terms.replace('factor', 'C')}", PANEL)
+    theirs = theirs.fit(cov_type="cluster", cov_kwds={"groups": PANEL.firm})
+    known = fit.bse.dropna()
+    assert_allclose(known, theirs.bse[known.index.str.replace("factor", "C")])
+    assert len(known) == len(fit.bse) - 8 and "rests on one cluster" in repr(fit)
+    table = rb.anova(fit)
+    assert table["p-value"].isna().tolist() == [False, True] and "one cluster" in repr(table)
+
+
+def test_curves_are_tested_only_if_nested():
+    large = rb.nls("mpg ~ c + a * exp(b * wt)", CARS, start={"c": 5, "a": 40, "b": -0.3})
+    other = rb.nls("mpg ~ a * exp(b * qsec)", CARS, start={"a": 5, "b": 0.1})
+    with pytest.raises(ValueError, match="not nested"):
+        rb.anova(other, large)
+    small = rb.nls("mpg ~ exp(p + q * wt)", CARS, start={"p": 3, "q": 0})
+    expected = (small.ssr - large.ssr) / large.scale
+    assert rb.anova(small, large).statistic.iloc[-1] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("make", "name"),
+    [
+        (lambda: smf.ols("np.log(mpg) ~ wt", CARS).fit(), "ratio of geometric means"),
+        (lambda: rb.quantile_regression("log(mpg) ~ wt", CARS, tau=0.9), "ratio of 0.9 quantiles"),
+        (lambda: rb.chunk_average("treat ~ age", PEOPLE, model=rb.glm, chunks=2), "odds ratio"),
+    ],
+)
+def test_a_ratio_has_its_right_name(make, name):
+    fit = make()
+    table = rb.coefficients(fit, ratios=True)
+    assert table.columns.name == name
+    assert_allclose(table.estimate, np.exp(fit.params.iloc[1:]))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: rb.glm("treat ~ 0 + race", PEOPLE),
+        lambda: rb.nls("log(mpg) ~ a * wt^b", CARS, start={"a": 3, "b": 0}),
+        lambda: smf.quantreg("np.log(mpg) ~ wt", CARS).fit(0.9),
+    ],
+)
+def test_what_is_no_ratio_is_refused(make):
+    with pytest.raises(ValueError, match="ratio"):
+        rb.coefficients(make(), ratios=True)

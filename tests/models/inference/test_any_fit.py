@@ -138,3 +138,22 @@ def test_what_would_mislead_is_refused():
         rb.vif(sm.OLS(CARS.mpg, sm.add_constant(CARS[["wt", "hp"]])).fit())
     with pytest.raises(ValueError, match="not at the optimum"):
         rb.roc(smf.logit("Diab ~ Gluc + BMI", PIMA).fit(maxiter=1, disp=0))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: smf.mnlogit("gear ~ wt", CARS).fit(
+            cov_type="cluster", cov_kwds={"groups": CARS.carb}, disp=False
+        ),
+        lambda: smf.glm("carb ~ wt", CARS, family=POISSON).fit(scale=4.0),
+        lambda: smf.glm("carb ~ wt", CARS, family=POISSON).fit(scale="dev"),
+        lambda: smf.glm("carb ~ wt", CARS, family=POISSON).fit(scale="X2"),
+        lambda: smf.glm("mpg ~ wt", CARS).fit(scale=1.0),
+    ],
+)
+def test_their_standard_errors_are_kept(make):
+    theirs = make()
+    table = rb.coefficients(theirs)
+    assert_allclose(table["std. error"], np.ravel(theirs.bse, "F"), rtol=1e-5)
+    assert_allclose(table["p-value"], np.ravel(theirs.pvalues, "F"), rtol=1e-3)

@@ -31,6 +31,9 @@ def test_agrees_with_r(r_answers, number):
     assert_allclose(fit.predict(TABLES[r["data"]].head(6), scale="link"), r["linear"], atol=1e-6)
     for kind in ("HC3", "HC0"):
         assert_allclose(rb.robust_cov(fit, kind), r[kind], rtol=1e-5)
+    if "offset" in fit.formula or fit.family.startswith("quasi"):
+        assert not hasattr(fit, "library")
+        return
     assert_allclose(fit.library.bse, r["bse"], rtol=2e-6)
     assert_allclose(
         fit.library.predict(TABLES[r["data"]].head(6), which="linear"), r["linear"], atol=1e-6

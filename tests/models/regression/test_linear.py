@@ -14,7 +14,7 @@ CARS = rb.load("mtcars")
 
 @pytest.mark.parametrize("weights", [None, "qsec"])
 def test_library_is_statsmodels_own_fit(weights):
-    ours = rb.lm("mpg ~ wt + I(2 * wt) + hp", CARS, weights=weights).library
+    ours = rb.lm("mpg ~ wt + hp", CARS, weights=weights).library
     x = sm.add_constant(CARS[["wt", "hp"]])
     theirs = sm.WLS(CARS.mpg, x, CARS[weights] if weights else 1).fit()
     for name in ("params", "bse", "HC3_se", "fvalue", "rsquared"):

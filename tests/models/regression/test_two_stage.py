@@ -19,7 +19,6 @@ def test_agrees_with_ivreg(school, r_answers):
         fit = rb.two_stage(r["formula"], school)
         assert_allclose(fit.params, r["params"], rtol=1e-8)
         assert_allclose(fit.bse, r["bse"], rtol=1e-8)
-        assert_allclose(fit.library.bse, r["bse"], rtol=1e-6)
         assert_allclose(fit.first_stage_f, r["f"], rtol=1e-8)
         assert (fit.nobs, fit.dropped) == (r["nobs"], len(school) - r["nobs"])
         assert fit.resid @ fit.resid / fit.df_resid == pytest.approx(fit.scale)

@@ -17,7 +17,7 @@ from tables import book, resampled
 from targets import COMPARISONS, MANY_ROWS, SIZES
 
 import regbook as rb
-from regbook.explore._controls import positions
+from regbook.explore.engine.controls import positions
 
 CAP = 60  # seconds for one call of the survey
 STOPS = 40  # positions tried on each control

@@ -36,7 +36,6 @@ from .models.inference.simultaneous import joint_multiplier as joint_multiplier
 from .models.inference.simultaneous import simultaneous_intervals as simultaneous_intervals
 from .models.neighbours.choose_k import choose_k as choose_k
 from .models.neighbours.knn import knn as knn
-from .models.neighbours.typical_rows import typical_rows as typical_rows
 from .models.regression.boosting import boost as boost
 from .models.regression.generalized import glm as glm
 from .models.regression.linear import lm as lm
@@ -52,3 +51,4 @@ from .models.shrinkage.ridge import ridge_trace as ridge_trace
 from .models.trees.cart import tree as tree
 from .models.trees.choose_cp import choose_cp as choose_cp
 from .models.trees.ctree import ctree as ctree
+from .plot._parallel import typical_rows as typical_rows

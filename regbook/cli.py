@@ -6,8 +6,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from regbook.arguments import require_whole
 from regbook.book import CELL_SECONDS
+from regbook.common.arguments import require_whole
 from regbook.paths import NOTEBOOKS
 
 INTERRUPTED = 130
@@ -68,7 +68,7 @@ def _declare_lab(command: ArgumentParser) -> None:
 
 
 def _lab(arguments: Namespace) -> int:
-    from regbook.commands.lab import lab
+    from regbook.course.lab import lab
 
     return lab(arguments.folder, arguments.solutions, arguments.for_jupyter)
 
@@ -81,7 +81,7 @@ def _declare_fresh(command: ArgumentParser) -> None:
 
 
 def _fresh(arguments: Namespace) -> int:
-    from regbook.commands.fresh import fresh
+    from regbook.course.fresh import fresh
 
     return fresh(arguments.chapter, arguments.folder)
 
@@ -98,7 +98,7 @@ def _declare_fetch(command: ArgumentParser) -> None:
 
 
 def _fetch(arguments: Namespace) -> int:
-    from regbook.commands.fetch import fetch
+    from regbook.course.fetch import fetch
 
     return fetch(arguments.source, arguments.quiet)
 
@@ -128,9 +128,9 @@ def _declare_verify(command: ArgumentParser) -> None:
 
 
 def _verify(arguments: Namespace) -> int:
-    from regbook.commands.submissions import holds_exercises
-    from regbook.commands.verify import verify
-    from regbook.commands.verify_exercises import verify_exercises
+    from regbook.course.submissions import holds_exercises
+    from regbook.course.verify import verify
+    from regbook.course.verify_exercises import verify_exercises
 
     cell_seconds = require_whole("--timeout", arguments.timeout)
     if holds_exercises(arguments.notebooks):
@@ -158,7 +158,7 @@ def _declare_lecture(command: ArgumentParser) -> None:
 
 
 def _lecture(arguments: Namespace) -> int:
-    from regbook.commands.lecture import lecture
+    from regbook.course.lecture import lecture
 
     port = require_whole("--port", arguments.port, 1, 65535)
     return lecture(arguments.notebook, port, not arguments.no_browser, arguments.export)
@@ -187,7 +187,7 @@ def _declare_site(command: ArgumentParser) -> None:
 
 
 def _site(arguments: Namespace) -> int:
-    from regbook.commands.site import build_site
+    from regbook.course.site import build_site
 
     options = {"added": arguments.add, "stills": arguments.stills}
     print(f"Open {build_site(arguments.folder, arguments.solutions, **options)}")

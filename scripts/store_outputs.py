@@ -19,7 +19,7 @@ from PIL import Image, ImageChops
 from regbook.book import CELL_SECONDS
 from regbook.book.running import Run, execute, outputs_of, read_cleared
 from regbook.book.stored_checks import judge
-from regbook.saving import WIDGET_VIEW
+from regbook.common.outputs import WIDGET_VIEW
 
 SLOW_SECONDS = 3
 UNSEEN_CHANGE = 10  # levels of red, green or blue, out of 255

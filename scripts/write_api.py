@@ -37,6 +37,11 @@ TOPICS = {
     "scikit-learn": "fit",
     "Big data": "big_lm chunk_average",
 }
+# What the package's own modules ask of a result. docs/contributing.md describes them.
+FOR_CONTRIBUTORS = """as_points averages can_predict can_reproduce cov_root deviance_residuals
+estimates gaps input_variables is_exact mean_and_band mean_response mean_slope misfit misfit_with
+model_cov model_df n_parameters n_variances random_effects_beyond ranking_scores ratio_name
+estimator recording require_estimates search split_strengths trial_refit with_errors working"""
 SUBPACKAGES = {"Plots": "plot", "Explorers": "explore", "Simulations": "simulate"}
 
 
@@ -116,7 +121,7 @@ def own_members(cls: type) -> dict[str, Any]:
         name: getattr(member, "fget", getattr(member, "func", member))
         for name, member in vars(cls).items()
     }
-    return {name: f for name, f in found.items() if name[0] != "_" and inspect.isfunction(f)}
+    return {name: f for name, f in found.items() if is_for_readers(name) and inspect.isfunction(f)}
 
 
 def attributes(cls: type) -> list[str]:
@@ -128,7 +133,11 @@ def attributes(cls: type) -> list[str]:
         if getattr(node.value, "id", None) == "self"
     ]
     names = dict.fromkeys([*inspect.get_annotations(cls), *assigned])
-    return [name for name in names if name[0] != "_"]
+    return [name for name in names if is_for_readers(name)]
+
+
+def is_for_readers(name: str) -> bool:
+    return name[0] != "_" and name not in FOR_CONTRIBUTORS.split()
 
 
 def is_ours(thing: Any) -> bool:

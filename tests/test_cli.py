@@ -47,23 +47,23 @@ def test_no_command_shows_the_help(capsys):
     ],
 )
 def test_lab_passes_other_options_on(arguments_of, line, folder, solutions, for_jupyter):
-    assert arguments_of("regbook.commands.lab.lab", line) == (Path(folder), solutions, for_jupyter)
+    assert arguments_of("regbook.course.lab.lab", line) == (Path(folder), solutions, for_jupyter)
 
 
 @pytest.mark.parametrize(("line", "source"), [("fetch", None), ("fetch --from usb", Path("usb"))])
 def test_fetch_takes_a_folder(arguments_of, line, source):
-    assert arguments_of("regbook.commands.fetch.fetch", line) == (source, False)
+    assert arguments_of("regbook.course.fetch.fetch", line) == (source, False)
 
 
 def test_site_says_what_to_open(monkeypatch, capsys):
-    monkeypatch.setattr("regbook.commands.site.build_site", lambda *given, **more: (*given, more))
+    monkeypatch.setattr("regbook.course.site.build_site", lambda *given, **more: (*given, more))
     assert main(["site", "web", "--solutions", "--add", "a.ipynb"]) == 0
     more = {"added": [Path("a.ipynb")], "stills": False}
     assert capsys.readouterr().out == f"Open {Path('web'), True, more}\n"
 
 
 def test_verify_runs_the_shipped_notebooks(arguments_of):
-    arguments = arguments_of("regbook.commands.verify.verify", "verify 1 a --timeout 5")
+    arguments = arguments_of("regbook.course.verify.verify", "verify 1 a --timeout 5")
     assert arguments == (["1", "a"], NOTEBOOKS, 5)
 
 
@@ -75,7 +75,7 @@ def test_verify_runs_the_shipped_notebooks(arguments_of):
     ],
 )
 def test_lecture_takes_a_chapter(arguments_of, line, expected):
-    assert arguments_of("regbook.commands.lecture.lecture", line) == expected
+    assert arguments_of("regbook.course.lecture.lecture", line) == expected
 
 
 @pytest.mark.parametrize(

@@ -69,11 +69,11 @@ def test_a_call_of_read_csv_mends_the_file(text):
 
 def test_spellings_are_merged_or_declared():
     data = CARS.assign(**{"gene type": np.resize(["AA", "Aa", "aa"], 32)})
-    term = cure(r"write (factor.*)\.$", rb.lm, "mpg ~ `gene type`", data)
+    term = cure(r"write (factor.*)\. If", rb.lm, "mpg ~ `gene type`", data)
     means = data.groupby("gene type").mpg.transform("mean")
     assert_allclose(rb.lm(f"mpg ~ {term}", data).predict(data), means)
     data = CARS.assign(box=np.resize(["manual", "auto", "auto "], 32))
-    exec(cure(r"alike: (.*)\. If", rb.lm, "mpg ~ box", data), {"data": data})
+    exec(cure(r"alike: (.*)\.$", rb.lm, "mpg ~ box", data), {"data": data})
     assert len(rb.lm("mpg ~ box", data).params) == 2
 
 

@@ -9,7 +9,8 @@ PACKAGE = Path(__file__).resolve().parents[1] / "regbook"
 
 # Each part may import those before it, and none after.
 ORDER = [
-    "helpers",
+    "paths",
+    "common",
     "datastore",
     "formula",
     "models.base",
@@ -27,7 +28,7 @@ ORDER = [
     "explore",
     "book",
     "exercises",
-    "commands",
+    "course",
     "cli",
     "__main__",
 ]
@@ -35,9 +36,7 @@ ORDER = [
 
 def part_of(module):
     names = module.removeprefix("regbook.").split(".")
-    part = ".".join(names[:2]) if names[0] == "models" else names[0]
-    is_helper = part not in ORDER and (PACKAGE / f"{part}.py").exists()
-    return "helpers" if is_helper else part
+    return ".".join(names[:2]) if names[0] == "models" else names[0]
 
 
 def imports_of(path):
@@ -71,3 +70,24 @@ def test_models_never_draw(library):
     models = [names for module, names in MODULES.items() if module.startswith("models.")]
     assert models
     assert not [name for names in models for name in names if name.startswith(library)]
+
+
+def private_names_from_elsewhere(tree):
+    """A module may use its own private names, and a class those that it inherits."""
+    nodes = list(ast.walk(tree))
+    attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
+    own = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+    own |= {node.id for node in nodes if isinstance(node, ast.Name)}
+    own |= {a.attr for a in attributes if ast.unparse(a.value) in ("self", "super()")}
+    used = {a.attr for a in attributes} | {n.name for n in nodes if isinstance(n, ast.alias)}
+    return {name for name in used - own if name.startswith("_") and not name.endswith("__")}
+
+
+def test_no_module_reads_anothers_private_names():
+    of_libraries = {"_replace", "_results"}
+    found = {
+        (path.name, name)
+        for path in PACKAGE.rglob("*.py")
+        for name in private_names_from_elsewhere(ast.parse(path.read_text(encoding="utf-8")))
+    }
+    assert {(file, name) for file, name in found if name not in of_libraries} == set()

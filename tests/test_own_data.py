@@ -24,7 +24,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import regbook as rb
-from regbook.explore._controls import positions
+from regbook.explore.engine.controls import positions
 from regbook.formula.tokens import quote
 
 PIMA = rb.load("pima").query("BMI > 0 and Gluc > 0").head(90).reset_index(drop=True)

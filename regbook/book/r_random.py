@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtri
 
-from regbook.arguments import require_whole
 from regbook.book.weighted_sampling import draw_with_replacement, draw_without_replacement
+from regbook.common.arguments import require_whole
 
 __all__ = ["RRandom"]
 

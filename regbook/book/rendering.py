@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from regbook.book.comparison import CROSS, TICK, Comparison
 from regbook.book.layout import TableRow, table_of, widths
-from regbook.text import plain_html
+from regbook.common.text import plain_html
 
 GREEN, BLUE, AMBER, RED = "#1a9a6c", "#3b8ad9", "#c98500", "#e5484d"
 COLOURS = {"exact": GREEN, "seeded": GREEN, "slip": AMBER, "erratum": AMBER}

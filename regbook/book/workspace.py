@@ -6,7 +6,7 @@ import json
 from itertools import count
 from pathlib import Path
 
-from regbook.files import write_whole
+from regbook.common.files import write_whole
 
 RECORD = ".regbook.json"  # for each file, the digest of the shipped version last handed over
 

@@ -6,9 +6,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from regbook.common.files import write_whole
 from regbook.datastore.catalogue import Dataset
 from regbook.datastore.integrity import fingerprint
-from regbook.files import write_whole
 from regbook.paths import cache_folder
 
 

@@ -6,9 +6,9 @@ import requests
 from requests.adapters import HTTPAdapter
 from urllib3.util import Retry
 
+from regbook.common.progress import clock, progress
 from regbook.datastore.catalogue import Source
 from regbook.datastore.integrity import MAX_BYTES, SourceError
-from regbook.progress import clock, progress
 
 # Seconds to wait for a connection or its TLS handshake, and then for each piece of the file.
 TIMEOUT = (3, 20)

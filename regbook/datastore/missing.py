@@ -5,8 +5,8 @@ import subprocess
 import sys
 from collections.abc import Mapping
 
+from regbook.common.progress import in_notebook
 from regbook.datastore.catalogue import catalogue
-from regbook.progress import in_notebook
 
 
 class MissingDataError(OSError):

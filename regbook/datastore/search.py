@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from regbook.common.progress import clock
 from regbook.datastore import cache
 from regbook.datastore.catalogue import Dataset
 from regbook.datastore.download import HostError, download
 from regbook.datastore.integrity import SourceError, verified_table
 from regbook.datastore.missing import MissingDataError, explain
-from regbook.progress import clock
 
 
 class Found(NamedTuple):

@@ -7,9 +7,9 @@ from IPython.display import display
 
 from regbook.book.comparison import CROSS, TICK
 from regbook.book.rendering import BLUE, GREEN, RED, with_rule
+from regbook.common.text import plain_html
 from regbook.exercises.conduct import Misconduct, returning
 from regbook.exercises.problems import Problem, chapter_of, function_problems, problems
-from regbook.text import plain_html
 
 __all__ = ["check_answer"]
 

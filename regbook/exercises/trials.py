@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from regbook.book.checking import flattened
+from regbook.common.text import some_of
 from regbook.exercises.figures import agrees_to_figures, is_coarse
-from regbook.text import some_of
 
 NEAR = 0.02  # A number within this share of the reference is called close.
 MOST_NAMED = 4  # of the values that are off

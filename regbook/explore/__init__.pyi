@@ -1,16 +1,9 @@
 from ._against_knn import against_knn as against_knn
 from ._bivariate_normal import bivariate_normal as bivariate_normal
-from ._canvas import panels as panels
 from ._chunks import chunks as chunks
 from ._components import components as components
 from ._constraint import constraint as constraint
-from ._controls import choice as choice
-from ._controls import logarithmic as logarithmic
-from ._controls import real as real
-from ._controls import stepped as stepped
-from ._controls import whole as whole
 from ._coverage import coverage as coverage
-from ._engine import Explorer as Explorer
 from ._forest import forest as forest
 from ._gauss_newton import gauss_newton as gauss_newton
 from ._influence import influence as influence
@@ -31,3 +24,10 @@ from ._stepwise import stepwise as stepwise
 from ._svm import svm as svm
 from ._threshold import threshold as threshold
 from ._tree import tree as tree
+from .engine.canvas import panels as panels
+from .engine.controls import choice as choice
+from .engine.controls import logarithmic as logarithmic
+from .engine.controls import real as real
+from .engine.controls import stepped as stepped
+from .engine.controls import whole as whole
+from .engine.explorer import Explorer as Explorer

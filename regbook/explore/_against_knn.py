@@ -1,19 +1,19 @@
 """The number of neighbours, in the plot of a model against k-NN."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from regbook.explore._canvas import panels, styled
-from regbook.explore._controls import whole
-from regbook.explore._engine import Explorer, Values
+from regbook.explore.engine.canvas import panels, styled
+from regbook.explore.engine.controls import whole
+from regbook.explore.engine.explorer import Explorer, Values
 from regbook.formula.gaps import dropped_note
 from regbook.formula.row_order import design_by_value
 from regbook.models.assessment.plain_view import means, observed, plain_design
 from regbook.models.base.fit import Fit
 from regbook.models.inference.any_fit import as_fit
-from regbook.models.neighbours.distances import require_count
-from regbook.models.neighbours.knn import KnnFit
-from regbook.models.neighbours.neighbourhoods import Neighbourhoods
-from regbook.models.neighbours.search import require_feasible
+from regbook.models.neighbours.fast.search import require_feasible
+from regbook.models.neighbours.knn import KnnFit, require_count
 from regbook.plot._diagnostics import GUIDE, draw_agreement
 from regbook.plot._style import BLUE, GREY, RED, draw_points, label_axes
 
@@ -68,13 +68,13 @@ def _every_k(knn: KnnFit, shown: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     y, centre = knn.estimator.y, knn.estimator.y.mean()
     estimates = np.empty((len(shown), knn.k))
 
-    def record(near: Neighbourhoods) -> np.ndarray:
-        rows, block = near.rows, knn.estimator.at_every_k(near, knn.k)
+    def record(rows: np.ndarray, up_to: Callable) -> np.ndarray:
+        block = up_to(itself=False)
         drawn = np.isin(rows, shown)
         estimates[shown.searchsorted(rows[drawn])] = block[drawn]
         return _sums(y[rows] - centre, block - centre)
 
-    sums = knn.search.over_rows(knn.k, record, width=knn.k)
+    sums = knn.estimator.sum_over_rows(knn.k, record)
     return estimates, _r_squared(sums, y)
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from regbook.explore._canvas import panels, styled
-from regbook.explore._controls import real
-from regbook.explore._engine import Explorer, Values
+from regbook.explore.engine.canvas import panels, styled
+from regbook.explore.engine.controls import real
+from regbook.explore.engine.explorer import Explorer, Values
 from regbook.plot._style import BLUE, RED, draw_points, label_axes
 
 __all__ = ["bivariate_normal"]

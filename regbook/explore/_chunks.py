@@ -7,17 +7,17 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
-from regbook.arguments import require_whole
-from regbook.explore._canvas import panels, styled
-from regbook.explore._controls import stepped
-from regbook.explore._engine import Explorer, Values
+from regbook.common.arguments import require_whole
+from regbook.common.progress import progress
+from regbook.common.text import literal
+from regbook.explore.engine.canvas import panels, styled
+from regbook.explore.engine.controls import stepped
+from regbook.explore.engine.explorer import Explorer, Values
 from regbook.formula.gaps import dropped_note
 from regbook.models.base.fit import Fit
 from regbook.models.big.chunk_average import CoefficientAverage, chunk_average
 from regbook.models.regression.linear import lm
 from regbook.plot._style import BLUE, GREY, RED, label_axes
-from regbook.progress import progress
-from regbook.text import literal
 
 __all__ = ["chunks"]
 
@@ -62,10 +62,10 @@ def chunks(
     typical, largest = np.sqrt((gaps**2).mean()), gaps.abs().max()
 
     figure, (left, right) = panels(2)
-    reach, places = max(1.1 * largest.max(), 1.2), np.arange(1, len(gaps) + 1)
+    extent, places = max(1.1 * largest.max(), 1.2), np.arange(1, len(gaps) + 1)
     left.axhspan(-1, 1, color=GREY, alpha=0.15, linewidth=0)
     left.axhline(0, color=GREY, linewidth=1)
-    left.set(xlim=(0.5, len(gaps) + 0.5), ylim=(-reach, reach))
+    left.set(xlim=(0.5, len(gaps) + 0.5), ylim=(-extent, extent))
     if len(gaps) <= _MOST_NAMES:
         names = [literal(name[:16]) for name in gaps.index]
         left.set_xticks(places, names, rotation=30, ha="right", rotation_mode="anchor")

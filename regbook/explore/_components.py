@@ -3,17 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from regbook.explore._canvas import panels, styled
-from regbook.explore._controls import whole
-from regbook.explore._engine import Explorer, Values
+from regbook.common.text import literal
 from regbook.explore._error_curves import ErrorCurves
+from regbook.explore.engine.canvas import panels, styled
+from regbook.explore.engine.controls import whole
+from regbook.explore.engine.explorer import Explorer, Values
 from regbook.formula import design
 from regbook.formula.gaps import dropped_note
 from regbook.models.base.least_squares import COLLINEAR
 from regbook.models.selection.errors_by_size import nested_errors
 from regbook.models.selection.pca import pca
 from regbook.plot._style import BLUE, GREY, label_axes
-from regbook.text import literal
 
 __all__ = ["components"]
 

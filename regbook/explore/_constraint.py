@@ -5,9 +5,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from scipy.optimize import brentq
 
-from regbook.explore._canvas import panels, styled
-from regbook.explore._controls import real
-from regbook.explore._engine import Explorer, Values
+from regbook.explore.engine.canvas import panels, styled
+from regbook.explore.engine.controls import real
+from regbook.explore.engine.explorer import Explorer, Values
 from regbook.formula import design
 from regbook.formula.gaps import dropped_note
 from regbook.models.regression.linear import LinearFit
@@ -81,8 +81,8 @@ class _Panel:
     def __init__(self, ax: Axes, best: np.ndarray, root: np.ndarray, outline: np.ndarray) -> None:
         self._best, self._root, self._outline = best, root, outline
         self._shape = _CIRCLE @ np.linalg.inv(root)
-        reach = abs(best).sum()
-        across, up = best[:, None] / 4 + [-1.28 * reach, 1.28 * reach]
+        extent = abs(best).sum()
+        across, up = best[:, None] / 4 + [-1.28 * extent, 1.28 * extent]
         ax.set(xlim=across, ylim=up)
         ax.axhline(0, color=GREY, linewidth=0.8)
         ax.axvline(0, color=GREY, linewidth=0.8)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from regbook import simulate
-from regbook.explore._canvas import panels, styled
-from regbook.explore._controls import stepped
-from regbook.explore._engine import Explorer, Values
+from regbook.explore.engine.canvas import panels, styled
+from regbook.explore.engine.controls import stepped
+from regbook.explore.engine.explorer import Explorer, Values
 from regbook.plot._style import BLUE, GREY, RED, draw_points, label_axes
 from regbook.simulate._linear import samples
 

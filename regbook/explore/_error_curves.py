@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, MaxNLocator
 
-from regbook.explore._engine import Values
+from regbook.explore.engine.explorer import Values
 from regbook.plot._style import GREEN, GREY, RED, label_axes
 
 

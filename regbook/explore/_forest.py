@@ -8,18 +8,19 @@ import numpy as np
 import pandas as pd
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
-from regbook.arguments import require_whole
-from regbook.explore._canvas import panels, styled
-from regbook.explore._controls import whole
-from regbook.explore._engine import Explorer, Values
+from regbook.common.arguments import require_whole
+from regbook.common.progress import progress
 from regbook.explore._error_curves import ErrorCurves
 from regbook.explore._sampling import at_most
+from regbook.explore.engine.canvas import panels, styled
+from regbook.explore.engine.controls import whole
+from regbook.explore.engine.explorer import Explorer, Values
 from regbook.formula import Design, design
 from regbook.formula.limits import require_memory
 from regbook.formula.row_order import by_label
+from regbook.formula.standardising import Standardiser
 from regbook.plot._partition import spans_plane
 from regbook.plot._regions import Plane
-from regbook.progress import progress
 
 __all__ = ["forest"]
 
@@ -78,7 +79,7 @@ def forest(
 
     slider = whole("trees", 1, max_trees, trees)
     batches = product([*range(_BATCH, max_trees, _BATCH), max_trees])
-    return Explorer(figure, update, note=note, trees=slider)._ahead(errors_up_to, batches)
+    return Explorer(figure, update, note=note, trees=slider).prepare_ahead(errors_up_to, batches)
 
 
 class _Members:
@@ -108,8 +109,7 @@ class _Members:
 
 def _standardised(rows: Design, points: pd.DataFrame) -> np.ndarray:
     """scikit-learn's trees work in single precision, which blurs values in extreme units."""
-    x = rows.predictors
-    return ((points - x.mean()) / x.std().replace(0, 1)).to_numpy(np.float32)
+    return Standardiser(rows.predictors.to_numpy())(points.to_numpy()).astype(np.float32)
 
 
 class _Tally:

@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from regbook.arguments import require_choice
-from regbook.explore._canvas import panels, styled
-from regbook.explore._controls import choice, real, whole
-from regbook.explore._engine import Explorer, Values
+from regbook.common.arguments import require_choice
+from regbook.explore.engine.canvas import panels, styled
+from regbook.explore.engine.controls import choice, real, whole
+from regbook.explore.engine.explorer import Explorer, Values
 from regbook.formula import Design
 from regbook.formula.gaps import dropped_note
 from regbook.formula.row_order import by_label
 from regbook.formula.rows import already_read
-from regbook.models.base.least_squares import solve, triangle
+from regbook.models.base.least_squares import qr_factor, solve
 from regbook.models.regression.curves import Curve
 from regbook.models.regression.nonlinear import NonlinearFit
 from regbook.plot._style import BLUE, GREY, RED, draw_points, label_axes
@@ -84,7 +84,7 @@ def gauss_newton(
 def _step(curve: Curve, rows: Design, params: np.ndarray, rule: str) -> tuple | None:
     """Regress the residuals on the derivatives, and move by the coefficients, if there are any."""
     with np.errstate(all="ignore"):
-        r = triangle(curve.jacobian(params, rows), rows.y.to_numpy() - curve.at(params, rows))
+        r = qr_factor(curve.jacobian(params, rows), rows.y.to_numpy() - curve.at(params, rows))
         move = solve(r).params if np.isfinite(r).all() else np.nan
         if not np.isfinite(move).all():
             return None

@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regbook.explore._canvas import panels, styled
-from regbook.explore._controls import stepped
-from regbook.explore._engine import Explorer, Values
+from regbook.common.progress import progress
+from regbook.common.text import literal
+from regbook.explore.engine.canvas import panels, styled
+from regbook.explore.engine.controls import stepped
+from regbook.explore.engine.explorer import Explorer, Values
 from regbook.formula.gaps import dropped_note
 from regbook.models.assessment.influence import Influence
 from regbook.plot._influence import draw_influence
 from regbook.plot._style import GREY, RED
-from regbook.progress import progress
-from regbook.text import literal
 
 __all__ = ["influence"]
 
@@ -44,8 +44,8 @@ def influence(fit: Any, *, cutoff: float | None = None) -> Explorer:
     bars = right.barh(range(shifts.shape[1]), 0, height=0.6, color=RED, animated=True)
     right.set_yticks(range(shifts.shape[1]), map(literal, shifts.columns))
     right.axvline(0, color=GREY, linewidth=1)
-    reach = 1.08 * shifts.abs().max().max() or 1
-    right.set(xlim=(-reach, reach), ylim=(shifts.shape[1] - 0.4, -0.6))
+    extent = 1.08 * shifts.abs().max().max() or 1
+    right.set(xlim=(-extent, extent), ylim=(shifts.shape[1] - 0.4, -0.6))
     right.set(xlabel="change (standard errors)", title="Deleting the red rows together")
 
     def update(cutoff: float) -> Values:

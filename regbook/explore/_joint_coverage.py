@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from regbook.arguments import require_whole
-from regbook.explore._canvas import panels, styled
-from regbook.explore._controls import choice, whole
-from regbook.explore._engine import Explorer, Values
+from regbook.common.arguments import require_whole
+from regbook.explore.engine.canvas import panels, styled
+from regbook.explore.engine.controls import choice, whole
+from regbook.explore.engine.explorer import Explorer, Values
 from regbook.formula.gaps import dropped_note
 from regbook.models.base.coefficients import CoefficientFit
 from regbook.models.inference.any_fit import as_fit
@@ -42,12 +42,12 @@ def joint_coverage(
     errors = _errors(np.eye(_MOST) if fit is None else _correlation(fit, which))
     counts = np.arange(1, errors.shape[1] + 1)
     worst = np.maximum.accumulate(abs(errors), axis=1)
-    reach = {name: [joint_multiplier(count, name) for count in counts] for name in _LOOKS}
-    coverage = {name: np.mean(worst <= reach[name], axis=0) for name in _LOOKS}
+    multipliers = {name: [joint_multiplier(count, name) for count in counts] for name in _LOOKS}
+    coverage = {name: np.mean(worst <= multipliers[name], axis=0) for name in _LOOKS}
     errors, studies = errors[:_SHOWN].copy(), np.arange(1, _SHOWN + 1)
 
     figure, (left, right) = panels(2)
-    top = max(1.05 * reach["scheffe"][-1], 4)
+    top = max(1.05 * multipliers["scheffe"][-1], 4)
     left.set(xlim=(0, _SHOWN + 1), ylim=(-top, top))
     label_axes(
         left,
@@ -68,7 +68,7 @@ def joint_coverage(
     (dot,) = right.plot([], [], "o", color="black", animated=True)
 
     def update(k: int, method: str) -> Values:
-        radius, shown = reach[method][k - 1], errors[:, :k]
+        radius, shown = multipliers[method][k - 1], errors[:, :k]
         missed = abs(shown) > radius
         for points, rows in ((hits, ~missed), (misses, missed)):
             points.set_data(studies[np.nonzero(rows)[0]], shown[rows])

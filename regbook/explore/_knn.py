@@ -4,19 +4,18 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from regbook.explore._canvas import panels, styled
-from regbook.explore._controls import whole
-from regbook.explore._engine import Explorer, Values
+from regbook.common.text import literal, probability_of
 from regbook.explore._error_curves import ErrorCurves
+from regbook.explore.engine.canvas import panels, styled
+from regbook.explore.engine.controls import whole
+from regbook.explore.engine.explorer import Explorer, Values
 from regbook.formula import Design, design
 from regbook.formula.gaps import dropped_note
 from regbook.formula.rows import already_read
 from regbook.formula.table import Table
 from regbook.models.neighbours.choose_k import ChoiceOfK
-from regbook.models.neighbours.distances import require_count
-from regbook.models.neighbours.knn import KnnFit
+from regbook.models.neighbours.knn import KnnFit, require_count
 from regbook.plot._style import PALETTE, draw_points, label_axes
-from regbook.text import literal, probability_of
 
 __all__ = ["knn"]
 

@@ -1,19 +1,17 @@
 """The local mean against the local line."""
 
-from functools import partial
-
 import numpy as np
 import pandas as pd
 
-from regbook.arguments import require_whole
-from regbook.explore._canvas import panels, styled
-from regbook.explore._controls import whole
-from regbook.explore._engine import Explorer, Values
+from regbook.common.arguments import require_whole
 from regbook.explore._sampling import at_most
+from regbook.explore.engine.canvas import panels, styled
+from regbook.explore.engine.controls import whole
+from regbook.explore.engine.explorer import Explorer, Values
 from regbook.formula import design
 from regbook.formula.row_order import design_by_value
+from regbook.models.neighbours.fast.running_lines import curves_and_errors
 from regbook.models.neighbours.knn import KnnFit
-from regbook.models.neighbours.neighbourhoods import Neighbourhoods
 from regbook.plot._style import BLUE, GREY, RED, draw_points, label_axes
 
 __all__ = ["local_linear"]
@@ -47,14 +45,8 @@ def local_linear(
     k = require_whole("k", min(100, max_k // 2 + 1) if k is None else k, _LEAST_K, max_k)
     fit = KnnFit(rows, max_k, scale=False)
     grid = np.linspace(fit.points.min(), fit.points.max(), 300)
-    estimates = partial(_means_and_lines, fit)
-
-    def squared_errors(near: Neighbourhoods) -> np.ndarray:
-        return np.sum((estimates(near) - y[near.rows, None, None]) ** 2, axis=0)
-
-    curves = fit.search.at_points(grid[:, None], max_k, estimates, width=4 * max_k)
-    totals = fit.search.over_rows(max_k, squared_errors, width=4 * max_k)
-    errors = pd.DataFrame(totals.T / len(y), range(1, max_k + 1), list(_COLOURS)).loc[_LEAST_K:]
+    curves, by_k = curves_and_errors(fit.estimator, max_k, grid)
+    errors = pd.DataFrame(by_k, range(1, max_k + 1), list(_COLOURS)).loc[_LEAST_K:]
 
     figure, (left, right) = panels(2, width_ratios=[5, 4])
     draw_points(left, x, y)
@@ -77,22 +69,3 @@ def local_linear(
         return {f"{name} error": float(error) for name, error in errors.loc[k].items()}
 
     return Explorer(figure, update, note=note, k=whole("k", _LEAST_K, max_k, k))
-
-
-def _means_and_lines(fit: KnnFit, near: Neighbourhoods) -> np.ndarray:
-    """Both estimates from the first 1, 2, ... neighbours, by running sums: queries by 2 by k."""
-    distinct, responses = near.distinct, fit.estimator.responses
-    own = None if near.rows is None else responses.at_rows[near.rows]
-    nothing = None if own is None else 0 * own
-
-    def running_mean(at: np.ndarray, own: np.ndarray | None = nothing) -> np.ndarray:
-        return near.running_sums(at, own, fit.k, itself=False) / np.arange(1, fit.k + 1)
-
-    # Measuring from the query keeps the sums small, and makes a row's own dx exactly 0.
-    dx = distinct.points[near.points, 0] - near.queries
-    copies, y = distinct.copies[near.points], responses.at_points[near.points]
-    x_mean, y_mean = running_mean(copies * dx), running_mean(y, own)
-    squares, covariance = running_mean(copies * dx**2), running_mean(dx * y) - x_mean * y_mean
-    variance = squares - x_mean**2
-    slope = covariance / np.where(variance > 1e-12 * squares, variance, np.inf)
-    return np.stack([y_mean, y_mean - slope * x_mean], axis=1)

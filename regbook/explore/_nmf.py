@@ -11,12 +11,12 @@ from matplotlib.ticker import PercentFormatter
 from PIL import Image
 from sklearn.decomposition import NMF
 
-from regbook.arguments import require_whole
-from regbook.explore._canvas import panels, styled
-from regbook.explore._controls import stepped
-from regbook.explore._engine import Explorer, Values
+from regbook.common.arguments import require_whole
+from regbook.common.threads import one_blas_thread
+from regbook.explore.engine.canvas import panels, styled
+from regbook.explore.engine.controls import stepped
+from regbook.explore.engine.explorer import Explorer, Values
 from regbook.plot._style import GREEN, GREY, RED, label_axes
-from regbook.threads import one_blas_thread
 
 __all__ = ["nmf"]
 
@@ -70,7 +70,7 @@ def nmf(
 
     start = usable[len(usable) // 2] if rank is None else rank
     slider = stepped("rank", usable, start)
-    return Explorer(figure, update, note=note, rank=slider)._ahead(rebuilt, product(usable))
+    return Explorer(figure, update, note=note, rank=slider).prepare_ahead(rebuilt, product(usable))
 
 
 def _grey_levels(picture: Any) -> tuple[np.ndarray, str]:

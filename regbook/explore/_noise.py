@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from regbook.arguments import require_whole
-from regbook.explore._canvas import panels, styled
-from regbook.explore._controls import choice, stepped
-from regbook.explore._engine import Explorer, Values
+from regbook.common.arguments import require_whole
+from regbook.common.text import literal
+from regbook.explore.engine.canvas import panels, styled
+from regbook.explore.engine.controls import choice, stepped
+from regbook.explore.engine.explorer import Explorer, Values
 from regbook.formula import Design, design
 from regbook.formula.gaps import dropped_note
 from regbook.formula.limits import require_memory
@@ -19,7 +20,6 @@ from regbook.formula.row_order import by_label
 from regbook.models.shrinkage.lasso import LassoPath
 from regbook.models.trees.cart import fit_tree
 from regbook.plot._style import BLUE, RED, label_axes
-from regbook.text import literal
 
 __all__ = ["noise"]
 
@@ -86,8 +86,8 @@ def noise(
         units=choice("LASSO's columns", _UNITS, "as given"),
         cp=stepped("tree's cp", sorted(_CPS), _CPS[0]),
     )
-    explorer._ahead(entries, product(counts, _UNITS))
-    return explorer._ahead(tree_splits, product(counts, _CPS))
+    explorer.prepare_ahead(entries, product(counts, _UNITS))
+    return explorer.prepare_ahead(tree_splits, product(counts, _CPS))
 
 
 def _with_noise(rows: Design, count: int, seed: int) -> Design:

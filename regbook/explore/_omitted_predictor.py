@@ -4,9 +4,9 @@ from numbers import Real
 
 import numpy as np
 
-from regbook.explore._canvas import panels, styled
-from regbook.explore._controls import real
-from regbook.explore._engine import Explorer, Values
+from regbook.explore.engine.canvas import panels, styled
+from regbook.explore.engine.controls import real
+from regbook.explore.engine.explorer import Explorer, Values
 from regbook.plot._style import BLUE, GREY, ORANGE, RED, draw_points, label_axes
 
 __all__ = ["omitted_predictor"]
@@ -29,10 +29,10 @@ def omitted_predictor(rho: float = 0.5, *, beta1: float = 1.0, beta2: float = 2.
     draws = np.random.default_rng(0).standard_normal((_ROWS, 3))
     x1, own, noise = np.sqrt(_ROWS) * np.linalg.qr(draws - draws.mean(axis=0))[0].T
     ends, rhos = np.array([-3.3, 3.3]), np.array([-1, 1])
-    reach = 3.3 * np.hypot(abs(beta1) + abs(beta2), 1)
+    extent = 3.3 * np.hypot(abs(beta1) + abs(beta2), 1)
 
     figure, (left, right) = panels(2, height=3.9)
-    left.set(xlim=ends, ylim=(-reach, reach))
+    left.set(xlim=ends, ylim=(-extent, extent))
     label_axes(left, "X₁", "Y", "One sample")
     halves = [
         draw_points(left, x1, x1, color=colour, marker=marker, label=label, animated=True)

@@ -3,16 +3,23 @@
 import numpy as np
 import pandas as pd
 
-from regbook.arguments import require_whole
-from regbook.explore._canvas import panels, styled
-from regbook.explore._controls import choice, whole
-from regbook.explore._engine import Explorer, Values
+from regbook.common.arguments import require_whole
+from regbook.common.text import some_of
+from regbook.explore.engine.canvas import panels, styled
+from regbook.explore.engine.controls import choice, whole
+from regbook.explore.engine.explorer import Explorer, Values
 from regbook.formula.gaps import dropped_note
 from regbook.formula.row_order import by_value
-from regbook.models.neighbours.typical_rows import Density, measurements
-from regbook.plot._parallel import STANDARD_UNITS, draw_axes, draw_lines, segments, standardised
+from regbook.formula.standardising import standardised
+from regbook.plot._parallel import (
+    STANDARD_UNITS,
+    Density,
+    draw_axes,
+    draw_lines,
+    measurements,
+    segments,
+)
 from regbook.plot._style import BLUE, label_axes
-from regbook.text import some_of
 
 __all__ = ["parallel_coordinates"]
 

@@ -8,16 +8,17 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
-from regbook.explore._canvas import panels, styled
-from regbook.explore._controls import logarithmic
-from regbook.explore._engine import Explorer, Values
+from regbook.common.text import literal
+from regbook.explore.engine.canvas import panels, styled
+from regbook.explore.engine.controls import logarithmic
+from regbook.explore.engine.explorer import Explorer, Values
 from regbook.formula.gaps import dropped_note
 from regbook.models.shrinkage.lasso import lasso_path
-from regbook.models.shrinkage.penalty_path import PenaltyChoice, PenaltyPath, require_penalties
+from regbook.models.shrinkage.penalty_choice import PenaltyChoice
+from regbook.models.shrinkage.penalty_path import PenaltyPath, require_penalties
 from regbook.models.shrinkage.ridge import ridge_trace
 from regbook.plot._shrinkage import PER_SD, draw_slopes, penalty_errors, prominent, slopes_at
 from regbook.plot._style import GREEN, GREY, PALETTE, label_axes
-from regbook.text import literal
 
 __all__ = ["lasso", "ridge"]
 

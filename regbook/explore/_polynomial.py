@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from numpy.polynomial import chebyshev
 
-from regbook.arguments import require_whole
-from regbook.explore._canvas import panels, styled
-from regbook.explore._controls import whole
-from regbook.explore._engine import Explorer, Values
+from regbook.common.arguments import require_whole
 from regbook.explore._error_curves import ErrorCurves
+from regbook.explore.engine.canvas import panels, styled
+from regbook.explore.engine.controls import whole
+from regbook.explore.engine.explorer import Explorer, Values
 from regbook.formula import design
 from regbook.formula.gaps import dropped_note
 from regbook.models.selection.errors_by_size import nested_errors

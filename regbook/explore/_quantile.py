@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from regbook.explore._canvas import panels, styled
-from regbook.explore._controls import stepped
-from regbook.explore._engine import Explorer, Values
+from regbook.explore.engine.canvas import panels, styled
+from regbook.explore.engine.controls import stepped
+from regbook.explore.engine.explorer import Explorer, Values
 from regbook.formula import design
 from regbook.formula.gaps import dropped_note
 from regbook.models.regression.linear import LinearFit

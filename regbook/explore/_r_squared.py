@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from regbook.explore._canvas import panels, styled
-from regbook.explore._controls import stepped, whole
-from regbook.explore._engine import Explorer, Values
+from regbook.explore.engine.canvas import panels, styled
+from regbook.explore.engine.controls import stepped, whole
+from regbook.explore.engine.explorer import Explorer, Values
 from regbook.plot._style import BLUE, RED, label_axes
 from regbook.simulate._linear import both_r_squared
 

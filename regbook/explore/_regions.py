@@ -7,10 +7,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from regbook.arguments import require_choice, require_whole
-from regbook.explore._canvas import panels, styled
-from regbook.explore._controls import choice, whole
-from regbook.explore._engine import Explorer, Values
+from regbook.common.arguments import require_choice, require_whole
+from regbook.explore.engine.canvas import panels, styled
+from regbook.explore.engine.controls import choice, whole
+from regbook.explore.engine.explorer import Explorer, Values
 from regbook.formula import Design, Rows, design
 from regbook.formula.gaps import dropped_note
 from regbook.formula.row_order import design_by_value
@@ -23,7 +23,6 @@ from regbook.models.classification.lda import DiscriminantFit
 from regbook.models.classification.multinomial import MultinomialFit
 from regbook.models.classification.one_vs_all import OneVsAllFit
 from regbook.models.neighbours.knn import KnnFit
-from regbook.models.neighbours.neighbourhoods import Neighbourhoods
 from regbook.plot._regions import Plane
 from regbook.plot._style import GREY, label_axes
 
@@ -110,11 +109,9 @@ def _guesses(
     fits = [model(training) for model in others.values()]
     columns = [(_KNN, k) for k in range(1, max_k + 1)] + [(name, 0) for name in others]
 
-    def vote(near: Neighbourhoods, most: int, itself: bool) -> np.ndarray:
-        return winners(knn.estimator.at_every_k(near, most, itself)).astype(np.int16)
-
     def table(rows: Rows) -> pd.DataFrame:
-        votes = knn._summarise(rows, vote, max_k * knn.estimator.classes)
+        queries = None if rows is training else knn.as_points(rows)
+        votes = knn.estimator.up_to(max_k, queries, lambda shares: winners(shares).astype(np.int16))
         codes = np.column_stack([votes, *(fit.classify(rows).cat.codes for fit in fits)])
         return pd.DataFrame(codes, columns=pd.MultiIndex.from_tuples(columns))
 

@@ -6,14 +6,14 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from regbook.arguments import require_result
-from regbook.explore._canvas import panels, styled
-from regbook.explore._controls import whole
-from regbook.explore._engine import Explorer, Values
+from regbook.common.arguments import require_result
+from regbook.common.text import literal
+from regbook.explore.engine.canvas import panels, styled
+from regbook.explore.engine.controls import whole
+from regbook.explore.engine.explorer import Explorer, Values
 from regbook.formula.gaps import dropped_note
 from regbook.models.selection.stepwise import NO_MOVE, Stepwise
 from regbook.plot._style import BLUE, GREY, ORANGE, RED, label_axes
-from regbook.text import literal
 
 __all__ = ["stepwise"]
 

@@ -12,18 +12,19 @@ from sklearn import config_context
 from sklearn.model_selection import cross_val_predict
 from sklearn.svm import SVC
 
-from regbook.arguments import require_choice, require_whole
-from regbook.explore._canvas import panels, styled
-from regbook.explore._controls import stepped
-from regbook.explore._engine import Explorer, Values
+from regbook.common.arguments import require_choice, require_whole
+from regbook.common.progress import progress
 from regbook.explore._sampling import at_most
+from regbook.explore.engine.canvas import panels, styled
+from regbook.explore.engine.controls import stepped
+from regbook.explore.engine.explorer import Explorer, Values
 from regbook.formula import Design, design
 from regbook.formula.row_order import by_label
+from regbook.formula.standardising import Standardiser
 from regbook.models.assessment.folds import Folds, by_class
 from regbook.plot._partition import spans_plane
 from regbook.plot._regions import Plane
 from regbook.plot._style import GREEN, GREY, RED, label_axes
-from regbook.progress import progress
 
 __all__ = ["svm"]
 
@@ -48,8 +49,9 @@ def svm(
     require_choice("gamma", gamma, _GAMMAS)
     rows, note = _sample(design(formula, data, response="classes"), max_rows)
     plane, y = Plane(rows), rows.numbers
-    points, centre, spread = plane.points.to_numpy(), plane.points.mean(), plane.points.std()
-    z, grid = (((table - centre) / spread).to_numpy() for table in (plane.points, plane.grid))
+    points = plane.points.to_numpy()
+    standardise = Standardiser(points)
+    z, grid = standardise(points), standardise(plane.grid.to_numpy())
     across, up = grid[: plane.cells, 0], grid[:: plane.cells, 1]
     folds = by_class(rows, np.arange(len(rows)), _FOLDS)
 
@@ -83,7 +85,7 @@ def svm(
 
     sliders = {"cost": stepped("cost", _COSTS, cost), "gamma": stepped("gamma", _GAMMAS, gamma)}
     unasked = _COSTS if len(rows) <= _QUICK_ROWS else ()
-    return Explorer(figure, update, note=note, **sliders)._ahead(at_cost, product(unasked))
+    return Explorer(figure, update, note=note, **sliders).prepare_ahead(at_cost, product(unasked))
 
 
 def _sample(rows: Design, most: int) -> tuple[Design, str]:

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from regbook.arguments import require_share
-from regbook.explore._canvas import panels, styled
-from regbook.explore._controls import real
-from regbook.explore._engine import Explorer, Values
+from regbook.common.arguments import require_share
+from regbook.common.text import probability_of
+from regbook.explore.engine.canvas import panels, styled
+from regbook.explore.engine.controls import real
+from regbook.explore.engine.explorer import Explorer, Values
 from regbook.formula.gaps import rows_note
 from regbook.models.assessment.roc import Roc
 from regbook.models.base.fit import Fit
@@ -17,7 +18,6 @@ from regbook.models.base.priors import reweight
 from regbook.models.inference.any_fit import as_fit
 from regbook.plot._roc import draw_roc
 from regbook.plot._style import ORANGE, RED, SKY, label_axes
-from regbook.text import probability_of
 
 __all__ = ["threshold"]
 

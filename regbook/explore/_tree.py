@@ -9,10 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
-from regbook.arguments import require_share
-from regbook.explore._canvas import panels, styled
-from regbook.explore._controls import logarithmic, require_reachable
-from regbook.explore._engine import Explorer, Values
+from regbook.common.arguments import require_share
+from regbook.explore.engine.canvas import panels, styled
+from regbook.explore.engine.controls import logarithmic, require_reachable
+from regbook.explore.engine.explorer import Explorer, Values
 from regbook.formula.gaps import dropped_note
 from regbook.models.trees.cart import survives
 from regbook.models.trees.choose_cp import ChoiceOfCp, choose_cp

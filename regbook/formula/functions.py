@@ -10,6 +10,7 @@ from formulaic import transforms
 
 from regbook.formula.knots import State, b_spline, cut, natural_spline
 from regbook.formula.limits import require_memory
+from regbook.formula.standardising import Standardiser
 from regbook.formula.values import Value, as_factor, as_logical, as_number
 
 
@@ -79,9 +80,9 @@ def _scale(state: State, x: Value, center: bool = True, scale: bool = True) -> V
     if not isinstance(center, bool) or not isinstance(scale, bool):
         raise ValueError("center and scale are TRUE or FALSE; for numbers, write I((x - 5) / 2)")
     if not state:
-        state["center"] = np.nanmean(x) if center else 0.0
-        squares = np.nansum((x - state["center"]) ** 2)
-        state["scale"] = np.sqrt(squares / (np.isfinite(x).sum() - 1)) if scale else 1.0
+        units = Standardiser(x[~np.isnan(x), None], centre=center, scale=scale)
+        state["center"] = units.means.item()
+        state["scale"] = units.spreads.item() if units.varies.item() or not scale else np.nan
     return (x - state["center"]) / state["scale"]
 
 

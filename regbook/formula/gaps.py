@@ -8,10 +8,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from regbook.common.text import some_of
 from regbook.formula.expressions import columns_of
 from regbook.formula.parse import Formula
 from regbook.formula.values import Value, as_factor, is_missing
-from regbook.text import some_of
 
 _MOST_NAMED = 6
 

@@ -5,9 +5,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from regbook.common.text import some_of
 from regbook.formula.expressions import Expression
 from regbook.formula.values import Value, as_factor, as_number, without_unused_levels
-from regbook.text import some_of
 
 ResponseKind = Literal["number", "binary", "classes", "either", "trials"]
 

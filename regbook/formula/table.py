@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from regbook.common.text import some_of
 from regbook.formula.columns import is_date, read_column
 from regbook.formula.damage import is_id_name
 from regbook.formula.tokens import quote
 from regbook.formula.values import Value
-from regbook.text import some_of
 
 _SHORT = 20_000  # With fewer rows, fetching a column from pandas costs more than copying it.
 _UNNAMED = re.compile(r"Unnamed: \d+")

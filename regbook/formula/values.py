@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regbook.text import some_of
+from regbook.common.text import some_of
 
 Value = Any
 

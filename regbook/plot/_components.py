@@ -5,7 +5,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from regbook.arguments import require_result
+from regbook.common.arguments import require_result
 from regbook.models.selection.pca import Components
 from regbook.plot._style import RED, axes_or_new, label_axes
 

@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from regbook.arguments import require_choice
+from regbook.common.arguments import require_choice
+from regbook.common.text import literal
 from regbook.formula.gaps import count_note, dropped_count
+from regbook.formula.standardising import standardised
 from regbook.models.assessment import divergences as against
 from regbook.models.assessment import partial_residuals as partial
 from regbook.models.assessment.divergences import yardstick
@@ -16,9 +18,8 @@ from regbook.models.assessment.lowess import smooth
 from regbook.models.assessment.plain_view import mean_label, means, observed, plain_columns
 from regbook.models.base.fit import Fit
 from regbook.models.inference.any_fit import LinearPredictorFit, as_fit
-from regbook.plot._parallel import describe_lines, parallel_coordinates, standardised
+from regbook.plot._parallel import describe_lines, parallel_coordinates
 from regbook.plot._style import BLUE, RED, axes_or_new, draw_points, label_axes
-from regbook.text import literal
 
 __all__ = ["against_knn", "against_predictors", "divergences", "partial_residuals", "residuals"]
 

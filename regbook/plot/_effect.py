@@ -12,7 +12,8 @@ from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.lines import Line2D
 
-from regbook.arguments import require_choice
+from regbook.common.arguments import require_choice
+from regbook.common.text import literal, some_of
 from regbook.formula.expressions import columns_of
 from regbook.formula.table import Table
 from regbook.formula.values import as_factor
@@ -21,7 +22,6 @@ from regbook.models.base.coefficients import require_alpha
 from regbook.models.base.fit import Fit
 from regbook.models.inference.any_fit import as_fit
 from regbook.plot._style import GREY, PALETTE, axes_or_new, label_axes
-from regbook.text import literal, some_of
 
 __all__ = ["effect"]
 

@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.lines import Line2D
 
+from regbook.common.text import literal
 from regbook.plot._style import GREY, axes_or_new
-from regbook.text import literal
 
 __all__ = ["intervals"]
 

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from regbook.arguments import require_share
+from regbook.common.arguments import require_share
+from regbook.common.text import literal
 from regbook.formula.gaps import dropped_count
 from regbook.formula.rows import already_read
 from regbook.models.assessment.plain_view import mean_label, means, observed, plain_columns
 from regbook.models.base.fit import Fit
 from regbook.models.inference.any_fit import as_fit
 from regbook.plot._style import BLUE, RED, axes_or_new, draw_points, label_axes
-from regbook.text import literal
 
 __all__ = ["near_boundary"]
 

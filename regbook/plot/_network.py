@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from regbook.arguments import require_result
+from regbook.common.arguments import require_result
+from regbook.common.text import literal
 from regbook.models.classification.network import NetworkFit
 from regbook.plot._style import BLUE, GREY, RED, axes_or_new
-from regbook.text import literal
 
 __all__ = ["network"]
 

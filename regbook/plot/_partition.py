@@ -9,12 +9,12 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import Normalize
 
-from regbook.arguments import require_result
+from regbook.common.arguments import require_result
+from regbook.common.text import literal
 from regbook.formula import Design
 from regbook.models.trees.tree_fit import TreeFit
 from regbook.plot._regions import Plane, class_colours
 from regbook.plot._style import axes_or_new, draw_points, label_axes
-from regbook.text import literal
 
 __all__ = ["partition"]
 

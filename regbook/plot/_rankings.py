@@ -5,11 +5,11 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
-from regbook.arguments import require_choice, require_result, require_whole
+from regbook.common.arguments import require_choice, require_result, require_whole
+from regbook.common.text import literal
 from regbook.models.assessment import importance as permutation
 from regbook.models.assessment.comparison import Comparison
 from regbook.plot._intervals import intervals
-from regbook.text import literal
 
 __all__ = ["comparison", "importance"]
 

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.image import AxesImage
 
+from regbook.common.text import literal
 from regbook.formula import Design, design
 from regbook.formula.columns import read_column
 from regbook.formula.expressions import columns_of
@@ -17,7 +18,6 @@ from regbook.formula.table import Table
 from regbook.models.base.fit import Fit
 from regbook.models.inference.any_fit import as_fit
 from regbook.plot._style import PALETTE, axes_or_new, draw_points
-from regbook.text import literal
 
 __all__ = ["class_regions"]
 

@@ -5,10 +5,10 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
+from regbook.common.text import literal
 from regbook.models.assessment.roc import Roc
 from regbook.models.base.fit import Fit
 from regbook.plot._style import GREY, axes_or_new
-from regbook.text import literal
 
 __all__ = ["roc"]
 

@@ -10,11 +10,12 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from regbook.arguments import require_result
+from regbook.common.arguments import require_result
+from regbook.common.text import literal
 from regbook.models.shrinkage.lasso import LassoPath
-from regbook.models.shrinkage.penalty_path import PenaltyChoice, PenaltyPath
+from regbook.models.shrinkage.penalty_choice import PenaltyChoice
+from regbook.models.shrinkage.penalty_path import PenaltyPath
 from regbook.plot._style import BLUE, GREY, PALETTE, RED, axes_or_new, label_axes
-from regbook.text import literal
 
 __all__ = ["coefficient_path", "mallows_cp", "penalty_errors"]
 

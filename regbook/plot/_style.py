@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from regbook.text import literal
+from regbook.common.text import literal
 
 __all__ = ["use_style"]
 

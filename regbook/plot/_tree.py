@@ -9,11 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
 
-from regbook.arguments import require_result, require_whole
+from regbook.common.arguments import require_result, require_whole
+from regbook.common.text import literal
 from regbook.models.trees.tree_fit import TreeFit
 from regbook.plot._partition import leaf_colours
 from regbook.plot._style import GREY, axes_or_new
-from regbook.text import literal
 
 __all__ = ["tree"]
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from regbook.arguments import require_whole
+from regbook.common.arguments import require_whole
+from regbook.common.progress import progress
 from regbook.formula.limits import require_memory
-from regbook.progress import progress
 
 _BATCH_CELLS = 2**19
 MAX_REPS = 10_000_000

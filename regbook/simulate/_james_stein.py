@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regbook.arguments import generator_from, require_whole
+from regbook.common.arguments import generator_from, require_whole
 from regbook.simulate._batches import batches
 
 __all__ = ["james_stein"]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from regbook.arguments import generator_from, require_whole
+from regbook.common.arguments import generator_from, require_whole
 from regbook.simulate._batches import batches
 
 __all__ = ["coverage", "r_squared"]

@@ -60,7 +60,7 @@ SECOND_DAY = [
     """
 import os, time
 import regbook as rb
-from regbook.progress import progress
+from regbook.common.progress import progress
 os.environ.pop("TQDM_DISABLE", None)
 for _ in progress(range(15), label="Waiting"):
     time.sleep(0.1)

@@ -6,7 +6,7 @@ import pytest
 from IPython.core.interactiveshell import InteractiveShell
 
 import regbook as rb
-from regbook.commands.fetch import fetch
+from regbook.course.fetch import fetch
 from regbook.datastore.missing import MissingDataError
 
 

@@ -7,7 +7,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import regbook as rb
-from regbook.commands.fetch import fetch
+from regbook.course.fetch import fetch
 from regbook.datastore import cache, search
 from regbook.datastore.missing import MissingDataError
 from regbook.paths import cache_folder
@@ -53,7 +53,7 @@ def test_a_slow_parse_moves_the_bar(site, stick, monkeypatch):
     moved = Event()
     bar = MagicMock()
     bar.__enter__.return_value.update = moved.set
-    monkeypatch.setattr("regbook.progress.progress", lambda **_: bar)
+    monkeypatch.setattr("regbook.common.progress.progress", lambda **_: bar)
     monkeypatch.setattr(search, "verified_table", lambda *_: moved.wait(30))
     search.search(site.offer("toy.csv"), only_in=stick)
     assert moved.is_set()

@@ -1,6 +1,6 @@
 import pytest
 
-from regbook.explore._controls import positions
+from regbook.explore.engine.controls import positions
 
 
 @pytest.fixture

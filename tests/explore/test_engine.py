@@ -15,10 +15,10 @@ from nbformat import v4
 from PIL import Image
 
 import regbook as rb
-from regbook.explore._canvas import panels
-from regbook.explore._controls import choice, logarithmic, real, stepped, whole
-from regbook.explore._engine import Explorer
-from regbook.explore._readout import as_html
+from regbook.explore.engine.canvas import panels
+from regbook.explore.engine.controls import choice, logarithmic, real, stepped, whole
+from regbook.explore.engine.explorer import Explorer
+from regbook.explore.engine.readout import as_html
 
 
 def reciprocal():
@@ -138,8 +138,8 @@ def test_a_forgotten_explorer_frees_its_figure_and_widgets():
 
 
 TINY = """
-from regbook.explore._controls import whole
-from regbook.explore._engine import Explorer
+from regbook.explore.engine.controls import whole
+from regbook.explore.engine.explorer import Explorer
 def tiny():
     return Explorer(mf.Figure((1, 1)), lambda n: {}, n=whole("n", 0, 5, 1))
 """
@@ -197,7 +197,7 @@ def test_other_positions_are_worked_out_after_the_first_picture_not_before():
 
     async def show():
         explorer = rb.explore.Explorer(figure, lambda k: work(k), k=rb.explore.whole("k", 0, 3, 2))
-        explorer._ahead(work, [(0,), (1,), (2,), (3,)])._repr_mimebundle_()
+        explorer.prepare_ahead(work, [(0,), (1,), (2,), (3,)])._repr_mimebundle_()
         assert worked == [2]
         while explorer._waiting:
             await asyncio.sleep(0.01)

@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import regbook as rb
-from regbook.explore import _recorder, choice, logarithmic, real, whole
-from regbook.explore._thinning import thinned
+from regbook.explore import choice, logarithmic, real, whole
+from regbook.explore.engine import recorder
+from regbook.explore.engine.thinning import thinned
 
 
 def unpacked(recording):
@@ -22,7 +23,7 @@ def test_every_recorded_position_has_the_live_numbers_and_recording_changes_noth
         "Species ~ Sepal.Length + Sepal.Width", rb.load("iris"), max_k=4
     )
     before = explorer.png, repr(explorer)
-    recording = unpacked(explorer._recording())
+    recording = unpacked(explorer.recording())
     assert (explorer.png, repr(explorer)) == before
     methods, ks = (control["written"] for control in recording["controls"])
     assert len({frame[2] for frame in recording["frames"]}) == 1  # One background serves all.
@@ -46,12 +47,12 @@ def test_thinning_keeps_the_ends_the_start_the_menus_and_what_is_named(k, share,
 
 
 def test_a_heavy_explorer_is_thinned_to_fit(monkeypatch):
-    monkeypatch.setattr(_recorder, "MOST_BYTES", 40_000)
+    monkeypatch.setattr(recorder, "MOST_BYTES", 40_000)
     figure, ax = rb.explore.panels()
     x = np.random.default_rng(0).random(200)
     (points,) = ax.plot(x, x, "o", animated=True)
     explorer = rb.explore.Explorer(
         figure, lambda a: points.set_ydata((50 * a * x) % 1), a=real("a", 0, 1, 0.5)
     )
-    recording = explorer._recording()
+    recording = explorer.recording()
     assert 20_000 < len(recording) <= 40_000 and len(unpacked(recording)["frames"]) < 101

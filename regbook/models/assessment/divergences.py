@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regbook.arguments import require_share
+from regbook.common.arguments import require_share
 from regbook.models.assessment.plain_view import means, observed, plain_design
 from regbook.models.base.fit import Fit
 from regbook.models.inference.any_fit import as_fit

@@ -8,13 +8,13 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from regbook.arguments import generator_from, require_whole
+from regbook.common.arguments import generator_from, require_whole
+from regbook.common.progress import progress
+from regbook.common.quiet import quietly
 from regbook.formula import Design
 from regbook.formula.designs import outcomes
 from regbook.formula.group_labels import group_codes
 from regbook.formula.row_order import by_label
-from regbook.progress import progress
-from regbook.quiet import quietly
 
 Result = TypeVar("Result")
 

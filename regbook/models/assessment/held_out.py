@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from regbook.common.progress import progress
 from regbook.formula import Design
 from regbook.models.assessment.any_model import AnyModel, design_behind
 from regbook.models.assessment.folds import Folds
 from regbook.models.base.fit import Fit
 from regbook.models.regression.generalized import glm
-from regbook.progress import progress
 
 
 def held_out_predictions(model: AnyModel, folds: Folds) -> tuple[pd.DataFrame, str]:

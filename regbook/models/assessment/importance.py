@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regbook.arguments import require_whole
+from regbook.common.arguments import require_whole
 from regbook.formula import Design
 from regbook.formula.designs import outcomes
 from regbook.formula.row_order import by_label

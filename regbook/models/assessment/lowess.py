@@ -23,9 +23,9 @@ def smooth(x: np.ndarray, y: np.ndarray, weights: Any = None) -> tuple[np.ndarra
     for place, centre in enumerate(grid):
         gaps = np.abs(values - centre)
         # Among many ties, half the rows may share a value: a line needs more than that.
-        reach = max(np.partition(gaps[places], half)[half], 1.01 * np.partition(gaps, 4)[4])
-        near = gaps < reach
-        along = (values[near] - centre) / reach
+        bandwidth = max(np.partition(gaps[places], half)[half], 1.01 * np.partition(gaps, 4)[4])
+        near = gaps < bandwidth
+        along = (values[near] - centre) / bandwidth
         root = np.sqrt(totals[near] * (1 - np.abs(along) ** 3) ** 3)
         line = np.linalg.lstsq(np.column_stack([root, root * along]), root * heights[near])[0]
         curve[place] = line[0]

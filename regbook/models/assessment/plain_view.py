@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from regbook.common.text import probability_of
 from regbook.formula import Design, design
 from regbook.formula.expressions import Expression, columns_of
 from regbook.formula.tokens import quote
 from regbook.models.base.fit import Fit
-from regbook.text import probability_of
 
 
 def observed(fit: Fit) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regbook.arguments import require_share, require_whole
+from regbook.common.arguments import require_share, require_whole
 from regbook.formula.gaps import rows_note
 from regbook.formula.table import as_frame
 from regbook.models.assessment.any_model import AnyModel

@@ -7,8 +7,8 @@ differ widely. On a basis it meets neither, so its answer does not depend on the
 import numpy as np
 from scipy import linalg
 
-from regbook.models.base.least_squares import independent, triangle
-from regbook.threads import one_blas_thread
+from regbook.common.threads import one_blas_thread
+from regbook.models.base.least_squares import independent, qr_factor
 
 
 class Basis:
@@ -16,7 +16,7 @@ class Basis:
 
     @one_blas_thread()
     def __init__(self, columns: np.ndarray) -> None:
-        self.kept, r = independent(triangle(columns), columns.shape[1])
+        self.kept, r = independent(qr_factor(columns), columns.shape[1])
         if not self.kept.any():
             raise ValueError("Every predictor is 0 in every row. Keep the intercept.")
         self.r = r * np.sign(np.diag(r))[:, None] / np.sqrt(len(columns))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from regbook.arguments import require_share
+from regbook.common.arguments import require_share
 from regbook.formula import Design, Rows
 from regbook.models.base.fit import Fit
 from regbook.models.base.redundancy import redundancy_notes

@@ -3,17 +3,17 @@
 import numpy as np
 from scipy import linalg
 
-from regbook.models.base.least_squares import COLLINEAR, independent, triangle
+from regbook.models.base.least_squares import COLLINEAR, independent, qr_factor
 
 
 class Dropping:
     """The fit of `y` to `x`, which has `size` coefficients, for the columns `kept`, and `rss`."""
 
     def __init__(self, x: np.ndarray, y: np.ndarray) -> None:
-        r = triangle(x, y)
+        r = qr_factor(x, y)
         self.kept = kept = independent(r, x.shape[1])[0]
         if not kept.all():
-            r = triangle(x[:, kept], x[:, ~kept], y)
+            r = qr_factor(x[:, kept], x[:, ~kept], y)
         self.size = size = int(kept.sum())
         self.rss = float(r[size:, -1] @ r[size:, -1])
         self._spare, self._y = r[:size, size:-1], r[:size, -1]

@@ -6,14 +6,14 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from regbook.arguments import require_choice
+from regbook.common.arguments import require_choice
+from regbook.common.text import probability_of
 from regbook.formula import Design, Rows
 from regbook.formula.coding import Coding
 from regbook.formula.expressions import Expression
 from regbook.formula.gaps import Gaps, rows_note
 from regbook.models.base.redundancy import broken_redundancies
 from regbook.models.base.summary import Summarised, Summary
-from regbook.text import probability_of
 
 
 def success_notes(design: Design) -> list[str]:

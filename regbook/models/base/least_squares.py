@@ -1,14 +1,14 @@
-"""The triangle of a QR decomposition: R's rule for redundant columns, and one-pass fits."""
+"""The R factor of a QR decomposition: R's rule for redundant columns, and one-pass fits."""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
 
+from regbook.common.threads import one_blas_thread
 from regbook.formula import Design
 from regbook.formula.coding import Coding
 from regbook.formula.limits import require_memory
-from regbook.threads import one_blas_thread
 
 COLLINEAR = 1e-7
 _BLOCK_CELLS = 2**17
@@ -41,7 +41,7 @@ class Working(NamedTuple):
 
 
 @one_blas_thread()
-def triangle(*columns: np.ndarray) -> np.ndarray:
+def qr_factor(*columns: np.ndarray) -> np.ndarray:
     """Return the square R of the QR decomposition of the columns set side by side.
 
     R has the same cross-products as the columns, so it stands in for them in any least squares.
@@ -58,7 +58,7 @@ def triangle(*columns: np.ndarray) -> np.ndarray:
 def independent(r: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Mark those of the first `count` columns that the ones before do not explain.
 
-    Also return the triangle without the others.
+    Also return the QR factor without the others.
     """
     sizes = np.linalg.norm(r, axis=0)
     kept = np.ones(count, bool)
@@ -74,7 +74,7 @@ def independent(r: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
 
 @one_blas_thread()
 def solve(r: np.ndarray) -> Solution:
-    """Regress the last column of a `triangle` on the others."""
+    """Regress the last column of a `qr_factor` on the others."""
     kept, r = independent(r, len(r) - 1)
     inverse = linalg.solve_triangular(r[:-1, :-1], np.eye(len(r) - 1))
     params = np.full(len(kept), np.nan)

@@ -16,7 +16,7 @@ def redundancy_notes(names: Iterable[str]) -> list[str]:
 def broken_redundancies(fitted: np.ndarray, kept: np.ndarray, new: np.ndarray) -> np.ndarray:
     """Mark, in each new row, the redundant columns that do not follow from the `kept` as before.
 
-    `fitted` is the fitted design matrix, or its `triangle`.
+    `fitted` is the fitted design matrix, or its `qr_factor`.
     """
     size = np.linalg.norm(fitted[:, kept], axis=0)
     relation = np.linalg.lstsq(fitted[:, kept] / size, fitted[:, ~kept])[0]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from regbook.text import plain_html
+from regbook.common.text import plain_html
 
 _MOST_ROWS = 80
 

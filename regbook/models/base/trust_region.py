@@ -32,11 +32,11 @@ def descend(
         if not np.isfinite(curvature).all() or radius < 1e-6:
             break
         root = inverse_root(curvature)
-        reach = np.linalg.norm(slope @ root)
-        if not reach**2 > least_gain:
+        newton_length = np.linalg.norm(slope @ root)
+        if not newton_length**2 > least_gain:
             break
-        found = _some_steps(measure, params, reach * root, reach**2, radius)
-        params, steps = params + reach * root @ found.x, steps + found.nit
+        found = _some_steps(measure, params, newton_length * root, newton_length**2, radius)
+        params, steps = params + newton_length * root @ found.x, steps + found.nit
         radius = _RADIUS if found.x.any() else radius / 4**_STEPS
     return params, steps
 

@@ -15,13 +15,13 @@ from regbook.formula.rows import encode
 from regbook.formula.table import Table
 from regbook.formula.values import as_number
 from regbook.models.base.fit import copied_property
-from regbook.models.base.least_squares import require_enough_rows, solve, triangle
+from regbook.models.base.least_squares import qr_factor, require_enough_rows, solve
 from regbook.models.big.column_statistics import learn
 from regbook.models.big.column_sums import refuse_total_among
 from regbook.models.big.digests import Digest, digest, merged, stacked
 from regbook.models.big.part_reader import Reader
+from regbook.models.big.qr_by_cells import design_columns
 from regbook.models.big.sources import Source, open_source
-from regbook.models.big.triangle_by_cells import design_columns
 from regbook.models.regression.linear import LeastSquaresFit, LinearFit
 
 __all__ = ["big_lm"]
@@ -66,8 +66,8 @@ class BigLinearFit(LeastSquaresFit):
         self._coding = _coding(reader, source.head, whole.examples)
         self._used, self._given, self._gaps = whole.used, whole.given, whole.gaps
         require_enough_rows(self.coding, self.nobs)
-        self._triangle = triangle(whole.triangle.of(design_columns(self.coding)))
-        self._set_solution(solve(self._triangle), self._triangle[:, -1], whole.log_weights)
+        self._qr_factor = qr_factor(whole.qr_factor.of(design_columns(self.coding)))
+        self._set_solution(solve(self._qr_factor), self._qr_factor[:, -1], whole.log_weights)
 
     @property
     def coding(self) -> Coding:
@@ -125,7 +125,7 @@ class BigLinearFit(LeastSquaresFit):
         work = partial(_fitted_and_resid, self._reader, self.coding, self.params.fillna(0))
         table = pd.concat(self._source.each(work, "fitted values"))
         squares = table["weight"] @ table[["resid", "y"]] ** 2
-        fitted = [self.ssr, np.sum(self._triangle[:, -1] ** 2)]
+        fitted = [self.ssr, np.sum(self._qr_factor[:, -1] ** 2)]
         rounding = 1e-12 * np.sqrt(fitted[0] * fitted[1]) + 1e-22 * fitted[1]
         if len(table) != self.nobs or not np.allclose(squares, fitted, 1e-9, rounding):
             raise ValueError("The data has changed since it was fitted. Call rb.big_lm() again.")
@@ -133,7 +133,7 @@ class BigLinearFit(LeastSquaresFit):
 
     @property
     def _fitted_columns(self) -> np.ndarray:
-        return self._triangle[:, :-1]
+        return self._qr_factor[:, :-1]
 
     def __getattr__(self, name: str) -> NoReturn:
         message = f"A fit from rb.big_lm() has no {name!r}."

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from regbook.arguments import require_whole
+from regbook.common.arguments import require_whole
+from regbook.common.text import some_of
 from regbook.formula import Design
 from regbook.formula.expressions import columns_of
 from regbook.formula.groups_and_instruments import has_groups
@@ -18,13 +19,12 @@ from regbook.models.assessment.any_model import AnyModel
 from regbook.models.base.classifier import Classifier, winners
 from regbook.models.base.coefficients import CoefficientFit
 from regbook.models.base.fit import Fit, copied_property
-from regbook.models.base.least_squares import COLLINEAR, independent, triangle
+from regbook.models.base.least_squares import COLLINEAR, independent, qr_factor
 from regbook.models.base.redundancy import broken_redundancies
 from regbook.models.big.big_lm import big_lm
 from regbook.models.big.dask_tasks import require_client, results, task
 from regbook.models.regression.generalized import SeparationError
 from regbook.models.regression.linear import lm
-from regbook.text import some_of
 
 __all__ = ["chunk_average"]
 
@@ -101,7 +101,7 @@ class _Part(NamedTuple):
     """
 
     fit: Any
-    triangle: np.ndarray | None
+    qr_factor: np.ndarray | None
     is_comparable: bool
 
 
@@ -156,7 +156,7 @@ def _fit(name: str, chunk: AnyModel) -> _Part:
             f"{name}, of {len(rows):,} rows, cannot be fitted. {error} "
             f"Does the model fit all the rows together? {_CURE}"
         ) from None
-    r = None if fit.kept.all() else triangle(fit.design.x.to_numpy())
+    r = None if fit.kept.all() else qr_factor(fit.design.x.to_numpy())
     vars(fit.design).pop("x", None)  # The design matrix is large, and can be built again.
     return _Part(fit, r, not learns)
 
@@ -243,8 +243,8 @@ def _able(part: _Part, new: pd.DataFrame) -> np.ndarray:
     for v in fit.coding.formula.predictors:
         if v in fit.coding.levels:
             seen &= np.isin(rows.values[v].codes, fit.design.values[v].codes)
-    if part.triangle is not None:
-        seen &= ~broken_redundancies(part.triangle, fit.kept, rows.x.to_numpy()).any(axis=1)
+    if part.qr_factor is not None:
+        seen &= ~broken_redundancies(part.qr_factor, fit.kept, rows.x.to_numpy()).any(axis=1)
     able = rows.complete.copy()
     able[rows.complete] = seen
     return able
@@ -280,9 +280,9 @@ class CoefficientAverage(ChunkAverage, CoefficientFit):
         self.ratio_name, self.averages = self.fits[0].ratio_name, self.fits[0].averages
         params = pd.DataFrame([fit.params for fit in self.fits])
         wanted = np.ones(params.shape[1], bool)
-        triangles = [part.triangle for part in parts if part.triangle is not None]
-        if len(triangles) == len(parts):
-            wanted = independent(triangle(np.vstack(triangles)), len(wanted))[0]
+        qr_factors = [part.qr_factor for part in parts if part.qr_factor is not None]
+        if len(qr_factors) == len(parts):
+            wanted = independent(qr_factor(np.vstack(qr_factors)), len(wanted))[0]
         says = np.array([_estimable(part, wanted) for part in parts])
         if (lost := wanted & ~says.any(axis=0)).any():
             raise ValueError(
@@ -319,9 +319,9 @@ def _estimable(part: _Part, wanted: np.ndarray) -> np.ndarray:
     """
     kept = part.fit.kept
     says = kept & wanted
-    if part.triangle is not None:
-        sizes = np.linalg.norm(part.triangle, axis=0)
-        columns = part.triangle / np.where(sizes, sizes, 1)
+    if part.qr_factor is not None:
+        sizes = np.linalg.norm(part.qr_factor, axis=0)
+        columns = part.qr_factor / np.where(sizes, sizes, 1)
         relation = np.linalg.lstsq(columns[:, kept], columns[:, wanted & ~kept])[0]
         says[kept] &= (abs(relation) < COLLINEAR).all(axis=1)
     return says

@@ -13,7 +13,7 @@ import pandas as pd
 from regbook.formula.expressions import Expression, learning_calls, wrong_arguments
 from regbook.formula.functions import LEARNING_FUNCTIONS, State
 from regbook.formula.values import as_number
-from regbook.models.base.least_squares import triangle
+from regbook.models.base.least_squares import qr_factor
 from regbook.models.big.part_reader import Reader
 from regbook.models.big.sources import Source
 
@@ -96,8 +96,8 @@ def _state(call: _Call, source: Source) -> State:
     sd = np.sqrt(squares / (size - 1))
     if name == "poly":
         call.checked(LEARNING_FUNCTIONS[name], **given | {"x": ends})  # It checks the degree.
-        powers = each(partial(_power_triangle, mean, sd, int(given["degree"])))
-        r = reduce(lambda one, other: triangle(np.vstack([one, other])), powers)
+        powers = each(partial(_power_qr_factor, mean, sd, int(given["degree"])))
+        r = reduce(lambda one, other: qr_factor(np.vstack([one, other])), powers)
         return {"units": {"center": mean, "scale": sd}, **_recurrence(r)}
     if name == "scale":
         centre = mean if given["center"] else 0.0
@@ -126,12 +126,12 @@ def _pooled(one: _Moments, other: _Moments) -> _Moments:
     return _Moments(size, one.mean + gap * share, squares, _ends(np.append(one.ends, other.ends)))
 
 
-def _power_triangle(mean: float, sd: float, degree: int, x: np.ndarray) -> np.ndarray:
-    return triangle(np.vander((x - mean) / sd, degree + 1, increasing=True))
+def _power_qr_factor(mean: float, sd: float, degree: int, x: np.ndarray) -> np.ndarray:
+    return qr_factor(np.vander((x - mean) / sd, degree + 1, increasing=True))
 
 
 def _recurrence(r: np.ndarray) -> State:
-    """The orthogonal polynomials' recurrence, from the triangle of 1, x, x², ..."""
+    """The orthogonal polynomials' recurrence, from the QR factor of 1, x, x², ..."""
     lengths = np.diag(r)
     alpha = np.diff(np.diag(r, 1) / lengths[:-1], prepend=0)
     return {"alpha": dict(enumerate(alpha)), "norms2": dict(enumerate(lengths**2))}

@@ -9,8 +9,8 @@ from dask.callbacks import Callback
 from dask.delayed import Delayed
 from dask.system import CPU_COUNT
 
-from regbook.progress import progress
-from regbook.threads import one_blas_thread
+from regbook.common.progress import progress
+from regbook.common.threads import one_blas_thread
 
 _TASKS_PER_THREAD = 4
 

@@ -14,7 +14,7 @@ from regbook.formula.table import Table
 from regbook.formula.values import as_factor, without_unused_levels
 from regbook.models.big.column_sums import ColumnSums, column_sums, pooled
 from regbook.models.big.part_reader import Kinds, Reader, kinds_of
-from regbook.models.big.triangle_by_cells import Triangle, condense, joined
+from regbook.models.big.qr_by_cells import QrFactor, condense, joined
 
 _MOST_SPELLINGS = 1000
 
@@ -27,7 +27,7 @@ class Digest:
     levels, their order and their spelling, just as it would from the whole table.
     """
 
-    triangle: Triangle
+    qr_factor: QrFactor
     given: int
     used: int
     log_weights: float
@@ -44,7 +44,7 @@ def digest(reader: Reader, part: pd.DataFrame) -> Digest:
     values = {v: values[v] if complete.all() else values[v][complete] for v in formula.in_use}
     used = {name: columns[name] for name in columns_of(formula.in_use)}
 
-    triangle, firsts = Triangle([], np.zeros((1, 1))), {}
+    qr_factor, firsts = QrFactor([], np.zeros((1, 1))), {}
     if len(rows):
         response = formula.in_use[0]
         y = code_response(response, values[response], "number")[0]
@@ -56,7 +56,7 @@ def digest(reader: Reader, part: pd.DataFrame) -> Digest:
                 levels[v] = values[v].categories
         widths = {v: value.shape[1] for v, value in values.items() if value.ndim == 2}
         coding = Coding(formula, levels, widths, frozenset(), reader.memory)
-        triangle = condense(coding, values, y, weights)
+        qr_factor = condense(coding, values, y, weights)
         firsts["a complete row"] = rows[0]
         for v in levels:
             firsts |= {key: rows[at] for key, at in _first_rows(v, values[v]).items()}
@@ -68,7 +68,7 @@ def digest(reader: Reader, part: pd.DataFrame) -> Digest:
     sums = column_sums(used, part.index)
     gaps = Gaps.of(columns | Table(part).read(filter(None, [reader.weights])), [formula], complete)
     kinds = kinds_of(columns)
-    return Digest(triangle, len(part), len(rows), log_weights, kinds, examples, sums, gaps)
+    return Digest(qr_factor, len(part), len(rows), log_weights, kinds, examples, sums, gaps)
 
 
 def merged(reader: Reader, one: Digest, other: Digest) -> Digest:
@@ -76,7 +76,7 @@ def merged(reader: Reader, one: Digest, other: Digest) -> Digest:
     reader.require_same(one.kinds | other.kinds)
     unseen = other.examples[~other.examples.index.isin(one.examples.index)]
     return Digest(
-        joined(one.triangle, other.triangle),
+        joined(one.qr_factor, other.qr_factor),
         one.given + other.given,
         one.used + other.used,
         one.log_weights + other.log_weights,

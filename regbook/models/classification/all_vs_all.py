@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from regbook.common.progress import progress
 from regbook.formula import Design, Rows, design
 from regbook.models.base.basis import Basis
 from regbook.models.base.priors import Priors
 from regbook.models.classification.linear_classifier import LinearClassifier, separation_note
 from regbook.models.classification.logits import binary_logit
-from regbook.progress import progress
 
 __all__ = ["all_vs_all"]
 
@@ -83,7 +83,7 @@ class AllVsAllFit(LinearClassifier):
     def _support(self, rows: Rows) -> np.ndarray:
         wins = np.zeros((len(rows), len(self.classes)), int)
         for i, log_odds in self._contests(rows):
-            won = log_odds > -1e-9  # A dead heat goes to the earlier class.
+            won = log_odds > -1e-9  # A tie goes to the earlier class.
             wins[:, i] += won.sum(axis=1)
             wins[:, i + 1 :] += ~won
         return wins

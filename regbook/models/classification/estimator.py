@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from regbook.arguments import require_whole
+from regbook.common.arguments import require_whole
 from regbook.formula import Design, Rows, design
 from regbook.models.base.classifier import Classifier
 

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import linalg, special
 
 from regbook.formula import Design, Rows, design
-from regbook.models.base.least_squares import COLLINEAR, triangle
+from regbook.models.base.least_squares import COLLINEAR, qr_factor
 from regbook.models.base.priors import Priors
 from regbook.models.classification.linear_classifier import LogOddsClassifier
 
@@ -46,7 +46,7 @@ class DiscriminantFit(LogOddsClassifier):
         self.means = design.predictors.groupby(self.codes).mean().set_axis(self.classes)
         self._centres = self.means.to_numpy()[:, self.kept[1:]]
         self._df = self.nobs - len(self.classes)
-        self._root = self._within_class_triangle()
+        self._root = self._within_class_qr_factor()
 
         slopes = self._df * linalg.cho_solve(
             (self._root, False), (self._centres - self._centres[0]).T
@@ -70,7 +70,7 @@ class DiscriminantFit(LogOddsClassifier):
     def _deviations(self) -> np.ndarray:
         return self.design.predictors.to_numpy()[:, self.kept[1:]] - self._centres[self.codes]
 
-    def _within_class_triangle(self) -> np.ndarray:
+    def _within_class_qr_factor(self) -> np.ndarray:
         """Return R such that R'R is the within-class sums of squares and products."""
         width = self._centres.shape[1]
         if self._df < width:
@@ -78,7 +78,7 @@ class DiscriminantFit(LogOddsClassifier):
                 f"LDA with {width:,} predictors and {len(self.classes):,} classes needs at least "
                 f"{width + len(self.classes):,} rows; got {self.nobs:,}. Use fewer predictors."
             )
-        root = triangle(self._deviations())
+        root = qr_factor(self._deviations())
         between = self.counts @ (self._centres - self.shares.to_numpy() @ self._centres) ** 2
         flat = np.diag(root) ** 2 <= COLLINEAR**2 * (between + (root**2).sum(axis=0))
         if flat.any():

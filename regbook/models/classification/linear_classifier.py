@@ -9,7 +9,7 @@ from scipy import special
 
 from regbook.formula import Design, Rows
 from regbook.models.base.classifier import Classifier
-from regbook.models.base.least_squares import independent, require_room, triangle
+from regbook.models.base.least_squares import independent, qr_factor, require_room
 from regbook.models.base.priors import Priors
 from regbook.models.base.redundancy import redundancy_notes
 
@@ -36,7 +36,7 @@ class LinearClassifier(Classifier):
     def kept(self) -> np.ndarray:
         """Mark the columns of the design that do not follow from the ones before."""
         x = self.design.x.to_numpy()
-        return independent(triangle(x), x.shape[1])[0]
+        return independent(qr_factor(x), x.shape[1])[0]
 
     @property
     def _log_reweighting(self) -> np.ndarray:

@@ -12,14 +12,14 @@ import numpy as np
 from scipy import linalg, special
 from statsmodels.discrete.discrete_model import MNLogit
 
+from regbook.common.progress import progress
+from regbook.common.quiet import quietly
+from regbook.common.threads import one_blas_thread
 from regbook.models.base.basis import Basis
 from regbook.models.base.trust_region import Measure, descend, inverse_root
 from regbook.models.regression.families import Family
 from regbook.models.regression.likelihood import Likelihood
 from regbook.models.regression.maximising import maximise, newton_options
-from regbook.progress import progress
-from regbook.quiet import quietly
-from regbook.threads import one_blas_thread
 
 _LEAST_GAIN = 1e-8
 

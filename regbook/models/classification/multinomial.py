@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from statsmodels.discrete.discrete_model import MNLogit
 
+from regbook.common.quiet import quietly
 from regbook.formula import Design, design
 from regbook.formula.limits import require_memory
 from regbook.models.base.basis import Basis
@@ -17,7 +18,6 @@ from regbook.models.base.library import NoLibraryError, library_model, require_a
 from regbook.models.base.priors import Priors
 from regbook.models.classification.linear_classifier import LogOddsClassifier
 from regbook.models.classification.logits import multinomial_logit
-from regbook.quiet import quietly
 
 __all__ = ["multinomial"]
 

@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from regbook.arguments import generator_from, require_share, require_whole
+from regbook.common.arguments import generator_from, require_share, require_whole
+from regbook.common.progress import progress
 from regbook.formula import Design, Rows, design
 from regbook.formula.limits import require_memory
+from regbook.formula.standardising import Standardiser
 from regbook.models.base.classifier import Classifier
-from regbook.progress import progress
 
 __all__ = ["network"]
 
@@ -86,10 +87,11 @@ class NetworkFit(Classifier):
         design, self.is_scaled, self.decay = self.design, scale, decay
         self._options = hidden, scale, decay, deepcopy(seed), threshold, max_steps
         names = _unit_names(design, hidden)
-        self._x_units = _centre_and_spread(design.predictors.to_numpy(), scale)
+        self._x_units = Standardiser(design.predictors.to_numpy(), centre=scale, scale=scale)
         if self.classes is None:
-            centre, spread = self._y_units = _centre_and_spread(design.y.to_numpy()[:, None], scale)
-            targets = (design.y.to_numpy()[None] - centre) / spread
+            y = design.y.to_numpy()[:, None]
+            self._y_units = Standardiser(y, centre=scale, scale=scale)
+            targets = self._y_units(y).T
         else:
             targets = np.eye(len(self.classes))[:, design.y.cat.codes]
         self._net = _Net([len(layer) for layer in names], self.classes is not None, seed)
@@ -115,12 +117,15 @@ class NetworkFit(Classifier):
         return NetworkFit(design, *deepcopy(self._options))
 
     def _inputs(self, rows: Rows) -> np.ndarray:
-        centre, spread = self._x_units
-        return np.ascontiguousarray(((rows.predictors.to_numpy() - centre) / spread).T)
+        return np.ascontiguousarray(self._x_units(rows.predictors.to_numpy()).T)
 
     def _outputs(self, rows: Rows) -> np.ndarray:
         outputs = rows.alike(self._net.forward(self._inputs(rows))[-1].T)
-        return outputs * self._y_units[1] + self._y_units[0] if self.classes is None else outputs
+        return (
+            outputs * self._y_units.spreads + self._y_units.means
+            if self.classes is None
+            else outputs
+        )
 
     def _predict(self, rows: Rows) -> Any:
         return self._outputs(rows)[:, 0] if self.classes is None else self._likeliest(rows)
@@ -216,11 +221,3 @@ def _unit_names(design: Design, hidden: list[int]) -> list[list[Any]]:
     prefixes = [f"H{layer}." if len(hidden) > 1 else "H" for layer in range(1, len(hidden) + 1)]
     middle = [[f"{p}{j + 1}" for j in range(n)] for p, n in zip(prefixes, hidden, strict=True)]
     return [inputs, *middle, outputs]
-
-
-def _centre_and_spread(columns: np.ndarray, scale: bool) -> tuple[Any, Any]:
-    """What to subtract from each column, and divide it by. A constant column becomes 0."""
-    if not scale:
-        return 0, 1
-    varies = np.ptp(columns, axis=0) > 0
-    return columns.mean(axis=0), np.where(varies, columns.std(axis=0, ddof=varies.any()), 1)

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from regbook.common.progress import progress
 from regbook.formula import Design, Rows, design
 from regbook.models.base.basis import Basis
 from regbook.models.base.priors import Priors
 from regbook.models.classification.linear_classifier import LinearClassifier, separation_note
 from regbook.models.classification.logits import binary_logit
-from regbook.progress import progress
 
 __all__ = ["one_vs_all"]
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import linalg, stats
 
+from regbook.common.progress import progress
 from regbook.formula.parse import term_label
 from regbook.models.base.coefficients import CoefficientFit
 from regbook.models.base.fit import Fit
@@ -15,7 +16,6 @@ from regbook.models.inference.any_fit import as_fit
 from regbook.models.inference.nesting import nested_within, require_same_rows
 from regbook.models.regression.linear import LeastSquaresFit
 from regbook.models.regression.nonlinear import NonlinearFit
-from regbook.progress import progress
 
 __all__ = ["anova"]
 

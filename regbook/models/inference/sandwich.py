@@ -8,12 +8,12 @@ import pandas as pd
 from scipy import linalg
 from statsmodels.stats.sandwich_covariance import S_crosssection, S_hac_simple
 
-from regbook.arguments import require_choice, require_whole
+from regbook.common.arguments import require_choice, require_whole
+from regbook.common.threads import one_blas_thread
 from regbook.formula.group_labels import group_codes
-from regbook.models.base.least_squares import triangle
+from regbook.models.base.least_squares import qr_factor
 from regbook.models.inference.any_fit import LinearisedFit, as_fit
 from regbook.models.regression.linear import LinearFit
-from regbook.threads import one_blas_thread
 
 __all__ = ["robust", "robust_cov"]
 
@@ -116,5 +116,5 @@ def _fixed_by_one_cluster(q: np.ndarray, inverse: np.ndarray, codes: np.ndarray)
 @one_blas_thread()
 def orthonormal(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return Q and R⁻¹, where x = QR. A row's leverage is the squared length of its row of Q."""
-    inverse = linalg.solve_triangular(triangle(x), np.eye(x.shape[1]))
+    inverse = linalg.solve_triangular(qr_factor(x), np.eye(x.shape[1]))
     return x @ inverse, inverse

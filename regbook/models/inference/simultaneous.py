@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from regbook.arguments import require_choice, require_whole
+from regbook.common.arguments import require_choice, require_whole
 from regbook.formula.coding import INTERCEPT
 from regbook.models.base.coefficients import CoefficientFit, require_alpha
 from regbook.models.inference.any_fit import as_fit

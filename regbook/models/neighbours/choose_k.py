@@ -1,5 +1,6 @@
 """Choosing the number of neighbours by leave-one-out cross-validation."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -7,13 +8,12 @@ import pandas as pd
 
 from regbook.formula import design
 from regbook.formula.gaps import rows_note
+from regbook.formula.standardising import require_varying
 from regbook.models.base.classifier import winners
 from regbook.models.base.one_standard_error import near_the_least, standard_error
 from regbook.models.base.summary import Summarised, Summary
-from regbook.models.neighbours.distances import require_count
-from regbook.models.neighbours.knn import KnnFit, require_varying
-from regbook.models.neighbours.neighbourhoods import Neighbourhoods
-from regbook.models.neighbours.smoothers import Smoother
+from regbook.models.neighbours.fast.smoothers import Smoother
+from regbook.models.neighbours.knn import KnnFit, require_count
 
 __all__ = ["choose_k"]
 
@@ -38,9 +38,9 @@ def choose_k(
     require_count("max_k", max_k, len(rows), others=True)
     if smoother == "variance":
         raise ValueError('A variance does not predict the response: try smoother="mean".')
-    return ChoiceOfK(
-        KnnFit(require_varying(rows, scale), max_k, smoother, leave_one_out=True, scale=scale)
-    )
+    if scale:
+        require_varying(rows.variables)
+    return ChoiceOfK(KnnFit(rows, max_k, smoother, leave_one_out=True, scale=scale))
 
 
 class ChoiceOfK(Summarised):
@@ -51,10 +51,8 @@ class ChoiceOfK(Summarised):
     """
 
     def __init__(self, fit: KnnFit) -> None:
-        self._fit, width = fit, fit.k * max(fit.estimator.classes, 1)
-        left_out, squares, training = (
-            fit.search.over_rows(fit.k, self._losses, width=width) / fit.nobs
-        )
+        self._fit = fit
+        left_out, squares, training = fit.estimator.sum_over_rows(fit.k, self._losses) / fit.nobs
         ks = pd.RangeIndex(1, fit.k + 1, name="k")
         self.errors = pd.Series(left_out, ks, name="leave-one-out error")
         self.training_errors = pd.Series(training, ks, name="training error")
@@ -88,16 +86,15 @@ class ChoiceOfK(Summarised):
         shown = table.loc[sorted({1, self.best, fit.k})]
         return Summary(f"Choice of k: {fit.formula}", shown, notes)
 
-    def _losses(self, near: Neighbourhoods) -> np.ndarray:
+    def _losses(self, rows: np.ndarray, up_to: Callable) -> np.ndarray:
         """These rows' total loss at every k: left out, the same squared, and included."""
-        left_out, included = (self._loss(near, itself) for itself in (False, True))
+        left_out, included = (self._loss(rows, up_to(itself)) for itself in (False, True))
         squares = np.einsum("ij,ij->j", left_out, left_out)
         return np.array([left_out.sum(axis=0), squares, included.sum(axis=0)])
 
-    def _loss(self, near: Neighbourhoods, itself: bool) -> np.ndarray:
+    def _loss(self, rows: np.ndarray, estimates: np.ndarray) -> np.ndarray:
         estimator = self._fit.estimator
-        truth = estimator.y[near.rows, None]
-        estimates = estimator.at_every_k(near, self._fit.k, itself)
+        truth = estimator.y[rows, None]
         if estimator.classes:
             return (winners(estimates) != truth).astype(float)
         return (estimates - truth) ** 2

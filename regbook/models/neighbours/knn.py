@@ -1,24 +1,30 @@
-"""k-nearest-neighbour regression and classification."""
+"""k-nearest neighbours: standardise, find the neighbours, share the ties, and average.
 
-from collections.abc import Callable
+The three functions after `knn` are the whole method. `KnnFit` applies them to a table.
+"""
+
 from functools import cached_property
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import cdist
 
 from regbook.formula import Design, Rows, design
-from regbook.formula.limits import require_memory
 from regbook.formula.row_order import label_ranks
-from regbook.formula.table import as_frame
+from regbook.formula.standardising import Standardiser, require_varying
 from regbook.models.base.classifier import Classifier, winners
 from regbook.models.base.priors import Priors, reweight
-from regbook.models.neighbours.distances import as_points, require_count, units_of
-from regbook.models.neighbours.neighbourhoods import Neighbourhoods, Ranking, Values
-from regbook.models.neighbours.search import Search
-from regbook.models.neighbours.smoothers import SMOOTHERS, Estimator, Smoother
+from regbook.models.neighbours.fast.search import Search
+from regbook.models.neighbours.fast.smoothers import Estimator, Smoother, require_smoother
+from regbook.models.neighbours.fast.ties import TIE
 
 __all__ = ["knn"]
+
+# Up to this many distances are simply all computed. Past it, and for a smoother other than the
+# mean, `fast/` finds the same neighbours by Euclidean distance, without measuring most pairs.
+MOST_DISTANCES = 100_000
 
 
 def knn(
@@ -32,6 +38,8 @@ def knn(
     priors: Priors | None = None,
 ) -> "KnnFit":
     """Estimate the response from the k nearest rows: regtools' `knnest` (Sections 1.9.2, 5.5.5).
+
+    Section 1.9.2 of Chapter 1's notebook builds the method by hand.
 
     Distance is Euclidean, between standardised predictors (divisor n - 1) unless `scale=False`.
     Rows that tie for the last places, to within rounding, share them equally, so the order of the
@@ -51,18 +59,48 @@ def knn(
     [21.52]
     """
     rows = design(formula, data, response="either")
-    return KnnFit(require_varying(rows, scale), k, smoother, leave_one_out, scale, priors)
+    if scale:
+        require_varying(rows.variables)
+    return KnnFit(rows, k, smoother, leave_one_out, scale, priors)
 
 
-def require_varying(rows: Design, scale: bool) -> Design:
-    """Refuse a numeric predictor that is constant."""
-    if len(numbers := rows.variables.select_dtypes("number").columns):
-        units_of(rows.variables[numbers], scale)
-    return rows
+def distances_between(queries: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Return the distance from each query (a row of the result) to each point (a column)."""
+    return cdist(queries, points, metric="euclidean")
+
+
+def neighbour_weights(distances: np.ndarray, k: int, queries: np.ndarray) -> np.ndarray:
+    """Give each query's k nearest points a weight of 1, and the other points 0.
+
+    Points that tie with the kth nearest share the weight that is left. If four points tie for the
+    last two places, each gets 1/2.
+    """
+    kth = np.partition(distances, k - 1, axis=1)[:, [k - 1]]
+    # Rounding errors grow with the distance, and with the size of the query's own coordinates.
+    rounding = TIE * (abs(kth) + np.linalg.norm(queries, axis=1, keepdims=True))
+    nearer = distances < kth - rounding
+    tied = abs(distances - kth) <= rounding
+    weight_left = k - nearer.sum(axis=1, keepdims=True)
+    return nearer + tied * weight_left / tied.sum(axis=1, keepdims=True)
+
+
+def neighbour_means(
+    points: np.ndarray, y: np.ndarray, k: int, queries: np.ndarray | None, leave_one_out: bool
+) -> np.ndarray:
+    """Average `y` over the k points nearest to each query, or with no queries to each point."""
+    if queries is not None:
+        return neighbour_weights(distances_between(queries, points), k, queries) @ y / k
+    distances = distances_between(points, points)
+    # A point is either never its own neighbour, or the first, ahead even of its exact copies.
+    np.fill_diagonal(distances, np.inf if leave_one_out else -1)
+    return neighbour_weights(distances, k, points) @ y / k
 
 
 class KnnFit(Classifier):
-    """A k-NN fit. Neighbours are looked for only when a result needs them."""
+    """A k-NN fit. `points` are the fitted rows, with each predictor divided by its `units`.
+
+    Nothing is learnt but those units: neighbours are looked for when a result needs them.
+    """
 
     title = "k-nearest neighbours"
 
@@ -76,127 +114,59 @@ class KnnFit(Classifier):
         priors: Priors | None = None,
     ) -> None:
         super().__init__(design, priors)
-        design = self.design
         require_count("k", k, len(design), others=bool(leave_one_out))
-        _require_smoother(smoother, k, design)
+        require_smoother(smoother, k, design)
+        if not design.formula.terms:
+            raise ValueError("Neighbours are found by their predictors: name at least one.")
         self.k, self.smoother, self.leave_one_out = int(k), smoother, bool(leave_one_out)
         self.is_scaled = scale
-        self.units = _units(design, scale)
-        self.points = as_points(design.predictors, self.units)
+        self.units = Standardiser(design.predictors.to_numpy(), scale=scale).spreads
+        self.points = self.as_points(design)
 
-    @cached_property
-    def search(self) -> Search:
-        """The search among the fitted rows."""
-        return Search(self.points)
+    def as_points(self, rows: Rows) -> np.ndarray:
+        """Standardise some rows. Subtracting the means as well would change no distance."""
+        points = np.divide(rows.predictors.to_numpy(), self.units, order="C")
+        if max(points.max(initial=0), -points.min(initial=0)) > 1e150:  # Its square would overflow.
+            name = rows.predictors.columns[abs(points).max(axis=0).argmax()]
+            raise ValueError(
+                f"{name!r} has values too large to measure distances with. Check them."
+            )
+        return points
 
-    @cached_property
-    def estimator(self) -> Estimator:
-        """What turns a neighbourhood into an estimate."""
-        if self.classes is None:
-            return Estimator(self.search.distinct, self.design.y.to_numpy(), self.smoother)
-        return Estimator(self.search.distinct, self.codes, classes=len(self.classes))
+    def _estimate(self, rows: Rows) -> np.ndarray:
+        """Each row's estimated response; for classes, each class's share of its neighbours."""
+        queries = self._queries(rows)
+        if self.smoother != "mean" or len(rows) * self.nobs > MOST_DISTANCES:
+            return self.estimator.estimate(self.k, queries, self.leave_one_out)
+        y = self.design.numbers
+        if self.classes is not None:  # A share is the mean of a column of 0s and 1s.
+            y = np.eye(len(self.classes))[self.codes]
+        return neighbour_means(self.points, y, self.k, queries, self.leave_one_out)
 
-    def predict(self, new: Any, *, via_nearest: bool = False, **interval: Any) -> Any:
-        """Predict each new row from its own k neighbours.
+    def _queries(self, rows: Rows) -> np.ndarray | None:
+        """The points at which to estimate. None stands for the fitted rows themselves."""
+        return None if rows is self.design else self.as_points(rows)
 
-        With `via_nearest=True`, take the fitted value of the nearest row, or the mean of tied ones:
-        the book's shortcut (Section 1.10.2), by which its printed predictions were made.
-        """
-        if not via_nearest or interval.get("interval"):
-            return super().predict(new, **interval)
-        super().predict(as_frame(new).iloc[:0], **interval)
-        rows = self._encode(new)
-        if self.classes is None:
-            return rows.spread(self._at_nearest(rows, self.fittedvalues.to_numpy()))
-        shares = self._at_nearest(rows, self._fitted_probabilities)
-        return rows.spread(self._as_classes(winners(shares)))
+    def _predict(self, rows: Rows) -> Any:
+        return self._estimate(rows) if self.classes is None else self._likeliest(rows)
 
-    def predict_proba(self, new: Any = None, *, via_nearest: bool = False) -> pd.DataFrame:
-        """Each class's probability at each new row, or without `new` at each fitted row."""
-        if not via_nearest or new is None:
-            return super().predict_proba(new)
-        rows, fitted = self._encode(new), super().predict_proba().to_numpy()
-        return self._by_class(self._at_nearest(rows, fitted), rows)
-
-    def neighbours(self, new: Any = None) -> pd.DataFrame:
-        """The index labels of the k neighbours of each new row, or of each fitted row.
-
-        The columns run from 1, the nearest, to k. Of more tied rows than there are places, those
-        listed are evenly spaced in order of response, and then of label.
-        """
-        rows = self._rows(new)
-        _require_room(rows, 2 * self.k)
-        ranking = Ranking(
-            self.search.distinct, np.lexsort([label_ranks(self.design.index), self.estimator.y])
+    def _probabilities(self, rows: Rows) -> np.ndarray:
+        return (
+            self._fitted_shares if rows is self.design else self._with_priors(self._estimate(rows))
         )
-        found = self._summarise(rows, lambda near, *size: near.picks(ranking, *size)[0], self.k)
-        labels = self.design.index.to_numpy()[found]
-        table = pd.DataFrame(labels, columns=pd.RangeIndex(1, self.k + 1, name="rank"), copy=False)
-        has_gaps = rows is not self.design and rows.dropped
-        return self._labelled(table.convert_dtypes() if has_gaps else table, rows)
 
-    def at_every_k(self, new: Any) -> np.ndarray:
-        """The estimates at the complete new rows for 1, 2, ... k neighbours, from one search.
+    @cached_property
+    def _fitted_shares(self) -> np.ndarray:
+        return self._with_priors(self._estimate(self.design))
 
-        The array is rows by k, or for a classifier rows by k by classes.
-        """
-        rows, width = self._encode(new), self.k * max(self.estimator.classes, 1)
-        _require_room(rows, width)
-        return self._corrected(self._summarise(rows, self.estimator.at_every_k, width))
-
-    def _summarise(
-        self, rows: Rows, summary: Callable, width: int, in_order: bool = True
-    ) -> np.ndarray:
-        """Call `summary(neighbourhoods, k, itself)`, which holds `width` numbers for each row."""
-        itself = rows is self.design and not self.leave_one_out
-        options: dict[str, Any] = {"width": width, "in_order": in_order}
-
-        def of(near: Neighbourhoods) -> np.ndarray:
-            return summary(near, self.k, itself)
-
-        if rows is self.design:
-            return self.search.at_rows(self.k - itself, of, **options)
-        return self.search.at_points(as_points(rows.predictors, self.units), self.k, of, **options)
+    def _with_priors(self, shares: np.ndarray) -> np.ndarray:
+        if self.priors is None:
+            return shares
+        return reweight(shares, self.counts / self.nobs, self.priors.to_numpy())
 
     def _refit(self, design: Design) -> "KnnFit":
         options = self.k, self.smoother, self.leave_one_out, self.is_scaled, self.priors
         return KnnFit(design, *options)
-
-    def _predict(self, rows: Rows) -> Any:
-        if self.classes is not None:
-            return self._likeliest(rows)
-        is_a_total = self.smoother in ("mean", "linear")
-        width = 1 if is_a_total else 2 * self.k
-        return self._summarise(rows, self.estimator.at_k, width, callable(self.smoother))
-
-    def _likeliest(self, rows: Rows) -> pd.Categorical:
-        def vote(*near: Any) -> np.ndarray:
-            return winners(self._votes(*near))
-
-        return self._as_classes(self._summarise(rows, vote, self.estimator.classes, False))
-
-    def _at_nearest(self, rows: Rows, fitted: np.ndarray) -> np.ndarray:
-        values = Values(self.search.distinct, fitted)
-        queries = as_points(rows.predictors, self.units)
-        return self.search.at_points(queries, 1, lambda near: near.total(values, 1, False))
-
-    def _probabilities(self, rows: Rows) -> np.ndarray:
-        if rows is self.design:
-            return self._fitted_probabilities
-        return self._summarise(rows, self._votes, self.estimator.classes, False)
-
-    @cached_property
-    def _fitted_probabilities(self) -> np.ndarray:
-        return self._summarise(self.design, self._votes, self.estimator.classes, False)
-
-    def _votes(self, near: Neighbourhoods, k: int, itself: bool) -> np.ndarray:
-        # Taking a row's own vote out of a sum can leave a trace below 0.
-        return self._corrected(self.estimator.at_k(near, k, itself).clip(0, 1))
-
-    def _corrected(self, shares: np.ndarray) -> np.ndarray:
-        if self.priors is None:
-            return shares
-        return reweight(shares, self.counts / self.nobs, self.priors.to_numpy())
 
     def _notes(self) -> list[str]:
         name = getattr(self.smoother, "__name__", self.smoother)
@@ -209,29 +179,70 @@ class KnnFit(Classifier):
             f"A fitted value {'leaves out' if self.leave_one_out else 'includes'} the row itself.",
         ]
 
+    # The rest are conveniences, which the method itself does not need.
 
-def _require_room(rows: Rows, width: int) -> None:
-    require_memory(8 * len(rows) * width, f"A table for {len(rows):,} rows", "Ask for fewer rows.")
+    def predict(self, new: Any, *, via_nearest: bool = False, **interval: Any) -> Any:
+        """Predict each new row from its own k neighbours.
+
+        With `via_nearest=True`, take the fitted value of the nearest row, or the mean of tied ones:
+        the book's shortcut (Section 1.10.2), by which its printed predictions were made.
+        """
+        if not via_nearest:
+            return super().predict(new, **interval)
+        super().predict(self.design.data.iloc[:0], **interval)  # This refuses an interval.
+        rows = self._encode(new)
+        if self.classes is None:
+            return rows.spread(self._at_nearest(rows, self.fittedvalues.to_numpy()))
+        return rows.spread(self._as_classes(winners(self._at_nearest(rows, self._fitted_shares))))
+
+    def predict_proba(self, new: Any = None, *, via_nearest: bool = False) -> pd.DataFrame:
+        """Each class's probability at each new row, or without `new` at each fitted row."""
+        if not via_nearest or new is None:
+            return super().predict_proba(new)
+        rows, fitted = self._encode(new), super().predict_proba().to_numpy()
+        return self._by_class(self._at_nearest(rows, fitted), rows)
+
+    def _at_nearest(self, rows: Rows, fitted: np.ndarray) -> np.ndarray:
+        return Estimator(self.search, fitted).estimate(1, self.as_points(rows))
+
+    def neighbours(self, new: Any = None) -> pd.DataFrame:
+        """The index labels of the k neighbours of each new row, or of each fitted row.
+
+        The columns run from 1, the nearest, to k. Of more tied rows than there are places, those
+        listed are evenly spaced in order of response, and then of label.
+        """
+        rows, labels = self._rows(new), self.design.index
+        order = np.lexsort([label_ranks(labels), self.design.numbers])
+        found = self.estimator.nearest_rows(order, self.k, self._queries(rows), self.leave_one_out)
+        ranks = pd.RangeIndex(1, self.k + 1, name="rank")
+        table = pd.DataFrame(labels.to_numpy()[found], columns=ranks, copy=False)
+        has_gaps = rows is not self.design and rows.dropped
+        return self._labelled(table.convert_dtypes() if has_gaps else table, rows)
+
+    def at_every_k(self, new: Any) -> np.ndarray:
+        """The estimates at the complete new rows for 1, 2, ... k neighbours, from one search.
+
+        The array is rows by k, or for a classifier rows by k by classes.
+        """
+        return self._with_priors(self.estimator.up_to(self.k, self.as_points(self._encode(new))))
+
+    @cached_property
+    def search(self) -> Search:
+        """The fast search among the fitted rows."""
+        return Search(self.points)
+
+    @cached_property
+    def estimator(self) -> Estimator:
+        """The smoother, applied to what the fast search finds."""
+        if self.classes is None:
+            return Estimator(self.search, self.design.y.to_numpy(), self.smoother)
+        return Estimator(self.search, self.codes, classes=len(self.classes))
 
 
-def _require_smoother(smoother: Smoother, k: int, design: Design) -> None:
-    if not callable(smoother) and not (isinstance(smoother, str) and smoother in SMOOTHERS):
-        raise ValueError(f"smoother must be a function or one of {SMOOTHERS}; got {smoother!r}.")
-    if design.classes is not None and smoother != "mean":
-        raise ValueError(
-            f"The response {design.y.name!r} holds classes, which are put to a vote. "
-            "To use a smoother, code the response as 0 and 1."
-        )
-    if smoother == "variance" and k == 1:
-        raise ValueError("A variance needs at least two neighbours: choose k of 2 or more.")
-
-
-def _units(design: Design, scale: bool) -> np.ndarray:
-    """A part of a table may lack a level or a rare value. A constant adds nothing to a distance."""
-    x = design.predictors
-    idle = x.columns.isin([n for n in x.columns if not np.ptp(x[n])])
-    if idle.all() or not idle.any():
-        return units_of(x, scale and not idle.any())
-    units = np.ones(len(idle))
-    units[~idle] = units_of(x.loc[:, ~idle], scale)
-    return units
+def require_count(name: str, count: int, rows: int, *, others: bool) -> None:
+    """Refuse a number of neighbours that `rows` rows cannot supply, or their `others`."""
+    if isinstance(count, bool) or not isinstance(count, Integral) or count < 1:
+        raise ValueError(f"{name} must be a whole number, 1 or more; got {count!r}.")
+    if count > rows - others:
+        supply = f"each row has only {rows - 1:,} others" if others else f"there are {rows:,} rows"
+        raise ValueError(f"{name} is {count:,}, but {supply}. Choose a smaller {name}.")

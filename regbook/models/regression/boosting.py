@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from regbook.arguments import require_whole
+from regbook.common.arguments import require_whole
+from regbook.common.progress import progress
 from regbook.formula import Design, Rows, design
 from regbook.models.base.fit import Fit
-from regbook.models.base.least_squares import solve, triangle
+from regbook.models.base.least_squares import qr_factor, solve
 from regbook.models.regression.linear import LinearFit
-from regbook.progress import progress
 
 __all__ = ["boost"]
 
@@ -42,7 +42,7 @@ class BoostedFit(Fit):
         for _ in progress(range(rounds), label="Rounds"):
             misses = np.abs(y - x @ steps[-1])
             root = np.sqrt(np.maximum(misses / (misses.mean() or 1), _LEAST_WEIGHT))
-            steps.append(solve(triangle(x * root[:, None], y * root)).params)
+            steps.append(solve(qr_factor(x * root[:, None], y * root)).params)
 
         numbers, names = pd.RangeIndex(rounds + 1, name="round"), start.params.index
         self.steps = pd.DataFrame(steps, numbers, names[start.kept]).reindex(columns=names)

@@ -12,8 +12,8 @@ import numpy as np
 from scipy import optimize
 from statsmodels.regression.quantile_regression import QuantReg
 
+from regbook.common.quiet import quietly
 from regbook.models.base.basis import Basis
-from regbook.quiet import quietly
 
 _FEW_ROWS = 400
 _ROUGH_STEPS = 20

@@ -10,7 +10,7 @@ from scipy import special
 from statsmodels.genmod import families
 from statsmodels.genmod.families import links
 
-from regbook.arguments import require_choice
+from regbook.common.arguments import require_choice
 from regbook.formula import Design
 from regbook.formula.response import code_response
 

@@ -9,7 +9,9 @@ import pandas as pd
 from scipy import linalg, special
 from statsmodels.genmod.generalized_linear_model import GLM
 
-from regbook.arguments import require_choice
+from regbook.common.arguments import require_choice
+from regbook.common.quiet import quietly
+from regbook.common.text import some_of
 from regbook.formula import Design, Rows, design
 from regbook.models.base.basis import Basis
 from regbook.models.base.classifier import Classifier
@@ -21,8 +23,6 @@ from regbook.models.base.library import NoLibraryError, library_model, require_s
 from regbook.models.regression.families import Family
 from regbook.models.regression.likelihood import Likelihood
 from regbook.models.regression.maximising import maximise
-from regbook.quiet import quietly
-from regbook.text import some_of
 
 __all__ = ["glm"]
 

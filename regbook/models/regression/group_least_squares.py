@@ -10,9 +10,9 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import splu
 
+from regbook.common.threads import one_blas_thread
 from regbook.formula.values import joint_codes
-from regbook.models.base.least_squares import triangle
-from regbook.threads import one_blas_thread
+from regbook.models.base.least_squares import qr_factor
 
 
 class Block(NamedTuple):
@@ -58,7 +58,7 @@ class Profile:
             cells = joint_codes([block.codes for block in blocks])
             rows, sizes = np.unique(cells, return_index=True)[1], np.bincount(cells).astype(float)
             means = np.column_stack([np.bincount(cells, column) / sizes for column in columns.T])
-            self._within = triangle(columns - means[cells])
+            self._within = qr_factor(columns - means[cells])
             columns = means * np.sqrt(sizes)[:, None]
         self._columns = columns
         self._z = [block.z[rows] * np.sqrt(sizes)[:, None] for block in blocks]
@@ -79,7 +79,7 @@ class Profile:
         penalty = 1 + 1e-15 * squares.diagonal()  # Beside a huge ratio, 1 would round away.
         factor = splu(squares + sparse.diags_array(penalty, format="csc"), "MMD_AT_PLUS_A", 0)
         shrunk = factor.solve(z.T @ self._columns)
-        r = triangle(np.vstack([self._within, self._columns - z @ shrunk, shrunk]))
+        r = qr_factor(np.vstack([self._within, self._columns - z @ shrunk, shrunk]))
         inverse = linalg.solve_triangular(r[:-1, :-1], np.eye(len(r) - 1), check_finite=False)
         params, scale = inverse @ r[:-1, -1], r[-1, -1] ** 2 / self.df
         deviance = self.df * (np.log(2 * np.pi * scale) + 1) + np.log(factor.U.diagonal()).sum()

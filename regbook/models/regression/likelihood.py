@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regbook.models.base.least_squares import triangle
+from regbook.models.base.least_squares import qr_factor
 from regbook.models.regression.families import Family
 from regbook.models.regression.separation import runaway_directions
 
@@ -75,7 +75,7 @@ class Likelihood:
         """Return the maximum if the search has reached it, or has shown that there is none."""
         if not (point := self.at(params)):
             return None
-        r = triangle(self.x * point.root[:, None], point.pearson)
+        r = qr_factor(self.x * point.root[:, None], point.pearson)
         r, pull, unexplained = r[:-1, :-1], r[:-1, -1], r[-1, -1]
         if not np.diag(r).all():
             return None

@@ -8,14 +8,14 @@ import pandas as pd
 from scipy import linalg
 from statsmodels.regression.linear_model import OLS, WLS
 
+from regbook.common.quiet import quietly
+from regbook.common.threads import one_blas_thread
 from regbook.formula import Design, Rows, design, limits
 from regbook.models.base.basis import Basis
 from regbook.models.base.dropping import Dropping
-from regbook.models.base.least_squares import Solution, Working, require_room, solve, triangle
+from regbook.models.base.least_squares import Solution, Working, qr_factor, require_room, solve
 from regbook.models.base.library import NoLibraryError, library_model, require_same_estimates
 from regbook.models.base.normal_errors import NormalErrorsFit
-from regbook.quiet import quietly
-from regbook.threads import one_blas_thread
 
 __all__ = ["lm"]
 
@@ -39,7 +39,7 @@ class LeastSquaresFit(NormalErrorsFit):
     """A linear model, fitted by least squares."""
 
     title = "Linear model"
-    _triangle: np.ndarray  # of the weighted design and response
+    _qr_factor: np.ndarray  # of the weighted design and response
 
     def _set_solution(self, solution: Solution, parts: np.ndarray, log_weights: float) -> None:
         """`parts` splits the weighted response along orthonormal columns, the intercept first."""
@@ -68,7 +68,7 @@ class LeastSquaresFit(NormalErrorsFit):
 
     @cached_property
     def _dropping(self) -> Dropping:
-        return Dropping(self._triangle[:, :-1], self._triangle[:, -1])
+        return Dropping(self._qr_factor[:, :-1], self._qr_factor[:, -1])
 
     def misfit_with(self, columns: np.ndarray) -> tuple[float, int]:
         """The χ² misfit of a fit to the marked columns alone, and its number of coefficients."""
@@ -79,7 +79,7 @@ class LeastSquaresFit(NormalErrorsFit):
         """A matrix R with RR' = the covariance, from the QR factor."""
         if self.errors:
             return super().cov_root()
-        r = triangle(self._triangle[:, :-1][:, self.kept])
+        r = qr_factor(self._qr_factor[:, :-1][:, self.kept])
         return linalg.solve_triangular(r, np.eye(len(r))) * np.sqrt(self.scale)
 
     def _notes(self) -> list[str]:
@@ -98,8 +98,8 @@ class LinearFit(LeastSquaresFit):
         self._set_solution(*_least_squares(*_weighted(design)), log_weights)
 
     @cached_property
-    def _triangle(self) -> np.ndarray:  # type: ignore[override]
-        return triangle(*_weighted(self.design))
+    def _qr_factor(self) -> np.ndarray:  # type: ignore[override]
+        return qr_factor(*_weighted(self.design))
 
     @cached_property
     def library(self) -> Any:
@@ -145,7 +145,7 @@ def _weighted(rows: Design) -> tuple[np.ndarray, np.ndarray]:
 def _least_squares(x: np.ndarray, y: np.ndarray) -> tuple[Solution, np.ndarray]:
     """Return the solution, and the response's parts along orthonormal columns."""
     if _LIBRARY_COPIES * x.nbytes > limits.MAX_BYTES:  # One pass, as in `big_lm`, needs no copies.
-        r = triangle(x, y)
+        r = qr_factor(x, y)
         return solve(r), r[:, -1]
     basis = Basis(x)
     results = OLS(y, basis.x, hasconst=False).fit()

@@ -11,11 +11,11 @@ from scipy import optimize, special
 from statsmodels.discrete.discrete_model import Logit
 from statsmodels.genmod.generalized_linear_model import GLM
 
+from regbook.common.quiet import quietly
+from regbook.common.threads import one_blas_thread
 from regbook.models.base.trust_region import Measure, descend
 from regbook.models.regression.families import Family
 from regbook.models.regression.likelihood import Likelihood, Maximum
-from regbook.quiet import quietly
-from regbook.threads import one_blas_thread
 
 _USUAL_STEPS = 35  # Under separation each step gains a factor of e, so these reach 1e-15.
 _LAST_STEPS = 8

@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import linalg
 from statsmodels.regression.mixed_linear_model import MixedLM
 
+from regbook.common.quiet import quietly
 from regbook.formula import Design, Rows
 from regbook.formula.expressions import Expression
 from regbook.formula.groups_and_instruments import RandomTerm, random_terms, with_groups
@@ -27,7 +28,6 @@ from regbook.models.regression.variance_components import (
     effect_name,
     require_distinct_variances,
 )
-from regbook.quiet import quietly
 
 __all__ = ["mixed"]
 

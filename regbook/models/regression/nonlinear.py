@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy import optimize
 
+from regbook.common.threads import one_blas_thread
 from regbook.formula import Design, Rows
 from regbook.formula.limits import require_memory
-from regbook.models.base.least_squares import Working, solve, triangle
+from regbook.models.base.least_squares import Working, qr_factor, solve
 from regbook.models.base.normal_errors import NormalErrorsFit
 from regbook.models.regression.curves import Curve
-from regbook.threads import one_blas_thread
 
 __all__ = ["nls"]
 
@@ -125,7 +125,7 @@ def _minimise(curve: Curve, rows: Design) -> tuple[optimize.OptimizeResult, np.n
         found = optimize.least_squares(misses, params, slopes, max_nfev=most, **options)
         params, steps = found.x, curve.steps(found.x, rows)
         at_end = slopes(params)
-        r = triangle(at_end, found.fun)
+        r = qr_factor(at_end, found.fun)
         if not np.isfinite(r).all():
             break
         unscaled_cov = _require_effects(curve.names, params, r)
@@ -157,7 +157,7 @@ def _require_start(curve: Curve, design: Design) -> None:
 
 
 def _require_effects(names: list[str], params: np.ndarray, r: np.ndarray) -> np.ndarray:
-    """Return (H'WH)⁻¹ from the triangle of the slopes and misses, if it has one."""
+    """Return (H'WH)⁻¹ from the QR factor of the slopes and misses, if it has one."""
     step, unscaled_cov, _ = solve(r)
     lost = np.isnan(step) if np.isnan(step).any() else ~np.isfinite(np.diag(unscaled_cov))
     if lost.any():

@@ -9,15 +9,15 @@ import pandas as pd
 from scipy import special
 from statsmodels.regression.quantile_regression import QuantReg
 
-from regbook.arguments import require_share
+from regbook.common.arguments import require_share
+from regbook.common.progress import progress
+from regbook.common.quiet import quietly
 from regbook.formula import Design, design
 from regbook.models.base.basis import Basis
 from regbook.models.base.coefficients import CoefficientFit
 from regbook.models.base.least_squares import require_room
 from regbook.models.base.library import library_model, require_agreement
 from regbook.models.regression.check_loss import QuantileSolver, check_loss
-from regbook.progress import progress
-from regbook.quiet import quietly
 
 __all__ = ["quantile_regression"]
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import optimize
 
-from regbook.models.base.least_squares import independent, triangle
+from regbook.models.base.least_squares import independent, qr_factor
 
 
 def runaway_directions(x: np.ndarray, certain: np.ndarray, rising: np.ndarray) -> np.ndarray | None:
@@ -16,7 +16,7 @@ def runaway_directions(x: np.ndarray, certain: np.ndarray, rising: np.ndarray) -
         return None
     if certain.all():
         return np.eye(x.shape[1])
-    r = triangle(x[~certain])
+    r = qr_factor(x[~certain])
     free = np.linalg.svd(r)[2][independent(r, len(r))[0].sum() :].T
     if not free.size:
         return None

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from statsmodels.sandbox.regression.gmm import IV2SLS
 
+from regbook.common.threads import one_blas_thread
 from regbook.formula import Design
 from regbook.formula.groups_and_instruments import with_instruments
 from regbook.models.base.basis import Basis
 from regbook.models.base.coefficients import CoefficientFit
-from regbook.models.base.least_squares import COLLINEAR, require_room, triangle
+from regbook.models.base.least_squares import COLLINEAR, qr_factor, require_room
 from regbook.models.base.library import NoLibraryError
-from regbook.threads import one_blas_thread
 
 __all__ = ["two_stage"]
 
@@ -54,7 +54,7 @@ class TwoStageFit(CoefficientFit):
         unexplained = np.linalg.norm((x.x - z.x @ along) @ x.r, axis=0) / np.sqrt(len(design))
         sizes = np.linalg.norm(x.r, axis=0)
         instrumented = unexplained > COLLINEAR * sizes
-        _require_instruments(names[instrumented], abs(np.diag(triangle(explained))) / sizes)
+        _require_instruments(names[instrumented], abs(np.diag(qr_factor(explained))) / sizes)
 
         results = IV2SLS(design.y.to_numpy(), x.x, z.x).fit()
         self.df_resid, self.scale = int(results.df_resid), float(results.scale)
@@ -106,6 +106,6 @@ def _first_stage_f(
 ) -> np.ndarray:
     """Compare what the outside instruments add to each column's first stage with what is left."""
     count, controls = len(explained), np.sum(~instrumented)
-    r = triangle(explained[:, ~instrumented], explained[:, instrumented])
+    r = qr_factor(explained[:, ~instrumented], explained[:, instrumented])
     gain = np.sum(r[controls:, controls:] ** 2, axis=0) / (count - controls)
     return gain / (unexplained[instrumented] ** 2 / (rows - count))

@@ -7,10 +7,10 @@ import numpy as np
 from scipy import optimize
 from statsmodels.regression.mixed_linear_model import MixedLM, MixedLMParams, VCSpec
 
+from regbook.common.quiet import quietly
+from regbook.common.threads import one_blas_thread
 from regbook.formula.values import joint_codes
 from regbook.models.regression.group_least_squares import Block, Point, Profile
-from regbook.quiet import quietly
-from regbook.threads import one_blas_thread
 
 _SIZES = (0.0, *np.logspace(-3, 7, 31))  # of a random effect, in residual standard deviations
 _MOST_WORK = 1e7  # about a minute

@@ -9,9 +9,9 @@ import pandas as pd
 from regbook.formula import Design, Rows, design
 from regbook.formula.gaps import rows_note
 from regbook.formula.limits import require_memory
-from regbook.models.base.least_squares import triangle
+from regbook.formula.standardising import Standardiser, require_varying
+from regbook.models.base.least_squares import qr_factor
 from regbook.models.base.summary import Summarised, Summary
-from regbook.models.neighbours.distances import units_of
 
 __all__ = ["pca"]
 
@@ -50,10 +50,15 @@ class Components(Summarised):
         x = design.predictors.set_axis(labels, axis=1)
         if not np.ptp(x.to_numpy(), axis=0).any():
             raise ValueError("No column varies, so there are no components. Give differing rows.")
-        self.means = pd.Series(x.to_numpy().mean(axis=0), x.columns)
-        self.units = pd.Series(units_of(x, scale), x.columns)
-        z = self._centred(design)
-        _, singular, axes = np.linalg.svd(triangle(z) if len(z) > width else z, full_matrices=False)
+        if scale:
+            require_varying(x)
+        self._standardise = Standardiser(x.to_numpy(), scale=scale)
+        self.means = pd.Series(self._standardise.means, x.columns)
+        self.units = pd.Series(self._standardise.spreads, x.columns)
+        z = self._standardise(x.to_numpy())
+        _, singular, axes = np.linalg.svd(
+            qr_factor(z) if len(z) > width else z, full_matrices=False
+        )
         # Rounding lets the first of two equal loadings decide, whatever their last digits.
         axes *= np.sign(axes[np.arange(len(axes)), abs(axes).round(10).argmax(axis=1)])[:, None]
         names = [f"PC{number}" for number in range(1, len(axes) + 1)]
@@ -88,10 +93,8 @@ class Components(Summarised):
         table = pd.concat([self.sdev, *shares], axis=1)
         return Summary(title, table, [rows_note(self.design)])
 
-    def _centred(self, rows: Rows) -> np.ndarray:
-        z = rows.predictors.to_numpy() - self.means.to_numpy()
-        return np.divide(z, self.units.to_numpy(), out=z) if self.is_scaled else z
-
     def _scores(self, rows: Rows) -> pd.DataFrame:
-        scores = rows.alike(self._centred(rows) @ self.loadings.to_numpy())
+        scores = rows.alike(
+            self._standardise(rows.predictors.to_numpy()) @ self.loadings.to_numpy()
+        )
         return pd.DataFrame(scores, columns=self.sdev.index, copy=False)

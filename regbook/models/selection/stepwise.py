@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from regbook.arguments import require_choice, require_whole
+from regbook.common.arguments import require_choice, require_whole
+from regbook.common.progress import progress
+from regbook.common.threads import one_blas_thread
 from regbook.formula import Design, design
 from regbook.formula.gaps import rows_note
 from regbook.models.base.summary import Summarised, Summary
@@ -25,8 +27,6 @@ from regbook.models.selection.submodels import (
     Terms,
     codes_alike,
 )
-from regbook.progress import progress
-from regbook.threads import one_blas_thread
 
 __all__ = ["step_aic"]
 

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from regbook.common.progress import progress
 from regbook.formula import Design
 from regbook.formula.limits import require_memory
 from regbook.formula.parse import term_label
 from regbook.models.base.dropping import Dropping, added
-from regbook.models.base.least_squares import Working, triangle
+from regbook.models.base.least_squares import Working, qr_factor
 from regbook.models.regression.linear import LinearFit
-from regbook.progress import progress
 
 Terms = frozenset[int]  # A model: the positions of its terms in the design's formula.
 
@@ -96,7 +96,7 @@ class SharedColumnSubmodels(LeastSquaresSubmodels):
         require_memory(32 * len(design) * len(self._owners), what, design.coding.cure)
         y = design.y.to_numpy() - design.offset
         x, y = Working(design.x.to_numpy(), y, design.weights).weighted()
-        both = triangle(x, y) if len(y) > x.shape[1] else np.column_stack([x, y])
+        both = qr_factor(x, y) if len(y) > x.shape[1] else np.column_stack([x, y])
         self._x, self._y = both[:, :-1], both[:, -1]
         self._lengths = np.linalg.norm(self._x, axis=0)
 

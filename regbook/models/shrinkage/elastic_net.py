@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from regbook.arguments import require_choice
+from regbook.common.arguments import require_choice
+from regbook.common.progress import progress
+from regbook.common.quiet import quietly
+from regbook.common.threads import one_blas_thread
 from regbook.formula import Design, design
-from regbook.models.shrinkage.centring import Centred
+from regbook.formula.standardising import Standardiser
 from regbook.models.shrinkage.descent import PenalisedSquares
 from regbook.models.shrinkage.penalty_path import PenaltyPath, require_penalties
-from regbook.progress import progress
-from regbook.quiet import quietly
-from regbook.threads import one_blas_thread
 
 __all__ = ["elastic_net"]
 
@@ -63,25 +63,27 @@ class ElasticNet(PenaltyPath):
         super().__init__(design)
         lambdas = self._default() if lambdas is None else require_penalties("lambdas", lambdas)
         self._require_room(5 * self.nobs + 3 * len(lambdas))
-        self._keep(lambdas, self.coefficients(lambdas))
+        self._store_fits(lambdas, self.coefficients(lambdas))
 
-    def _on(self, design: Design, penalty: float) -> "ElasticNet":
+    def _refit(self, design: Design, penalty: float) -> "ElasticNet":
         return ElasticNet(design, [penalty], self.l1_ratio)
 
     def _default(self) -> np.ndarray:
-        pull = abs((self._y - self._y.mean()) @ Centred(self._x, self.nobs).z).max() / self.nobs
-        top = (pull or 1) / max(self.l1_ratio, 1e-3)
+        z = Standardiser(self._x, divisor=self.nobs)(self._x)
+        strongest = abs((self._y - self._y.mean()) @ z).max() / self.nobs
+        top = (strongest or 1) / max(self.l1_ratio, 1e-3)
         return np.geomspace(top, top * (1e-4 if self.nobs >= len(self._names) else 1e-2), 100)
 
     @one_blas_thread()
     @quietly()
-    def _solve(self, x: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> np.ndarray:
+    def _fit_some_rows(self, x: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> np.ndarray:
         if penalties.min() == 0:
             raise ValueError("λ must be above 0. For no penalty, use rb.lm() or rb.glm().")
         if self._is_logit and not np.ptp(y):
             raise ValueError("A fold took every row of one class. That class needs more rows.")
-        centred, spread = Centred(x, len(x)), 1 if self._is_logit else y.std() or 1
-        z, y = centred.z, y / spread
+        standardise = Standardiser(x, divisor=len(x))
+        spread = 1 if self._is_logit else y.std() or 1
+        z, y = standardise(x), y / spread
         improve = partial(_logit, z, y) if self._is_logit else PenalisedSquares(z, y).improve
         fits = np.zeros((len(penalties), 1 + x.shape[1]))
         fit = np.r_[special.logit(y.mean()) if self._is_logit else y.mean(), fits[0, 1:]]
@@ -91,7 +93,7 @@ class ElasticNet(PenaltyPath):
             places = order[start : start + step]
             fits[places] = improve(fit, penalties[places] / spread, self.l1_ratio)
             fit = fits[places[-1]]
-        return centred.restore(spread * fits[:, 0], spread * fits[:, 1:])
+        return standardise.in_own_units(spread * fits[:, 0], spread * fits[:, 1:])
 
 
 def _logit(

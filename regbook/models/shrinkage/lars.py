@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import linalg
 
-from regbook.models.base.least_squares import COLLINEAR, triangle
+from regbook.models.base.least_squares import COLLINEAR, qr_factor
 
 _ROUNDING = 1e-11
 
@@ -105,7 +105,7 @@ def compact(z: np.ndarray, d: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Replace many rows by p + 1 that have the same cross-products."""
     if len(z) <= z.shape[1] + 1:
         return z, d
-    r = triangle(z, d)
+    r = qr_factor(z, d)
     return r[:, :-1], r[:, -1]
 
 

@@ -6,15 +6,15 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from regbook.arguments import require_whole
+from regbook.common.arguments import require_whole
+from regbook.common.progress import progress
 from regbook.formula import Design, design
 from regbook.formula.gaps import rows_note
-from regbook.models.base.least_squares import solve, triangle
+from regbook.formula.standardising import Standardiser
+from regbook.models.base.least_squares import qr_factor, solve
 from regbook.models.base.summary import Summary
-from regbook.models.shrinkage.centring import Centred
 from regbook.models.shrinkage.lars import between, compact, exact_slopes, knots
 from regbook.models.shrinkage.penalty_path import PenaltyPath
-from regbook.progress import progress
 
 __all__ = ["lasso_path"]
 
@@ -48,8 +48,8 @@ class LassoPath(PenaltyPath):
         super().__init__(design)
         self.is_scaled = scale
         self._require_room(3 * (max_steps or 2 * min(self._x.shape)))
-        self._centred = Centred(self._x, 1 if scale else None)
-        self._z, self._d = compact(self._centred.z, self._y - self._y.mean())
+        self._standardise = Standardiser(self._x, scale=scale, divisor=1)
+        self._z, self._d = compact(self._standardise(self._x), self._y - self._y.mean())
         lengths = pd.Series(np.linalg.norm(self._z, axis=0), self._names).loc[lambda s: s > 0]
         if lengths.max() > 1e8 * lengths.min():
             raise ValueError(
@@ -59,8 +59,8 @@ class LassoPath(PenaltyPath):
         steps = islice(knots(self._z, self._d), max_steps and max_steps + 1)
         penalties, slopes = zip(*progress(steps, label="LASSO steps"), strict=True)
         self._slopes = np.array(slopes)
-        fits = self._centred.restore(self._y.mean(), self._slopes)
-        self._keep(np.array(penalties), fits, pd.RangeIndex(len(fits), name="step"))
+        fits = self._standardise.in_own_units(self._y.mean(), self._slopes)
+        self._store_fits(np.array(penalties), fits, pd.RangeIndex(len(fits), name="step"))
 
     @property
     def grid(self) -> np.ndarray:
@@ -102,7 +102,7 @@ class LassoPath(PenaltyPath):
         """
         variance = np.nan
         if len(self._names) < self.nobs - 1:
-            full = solve(triangle(self._z, self._d))
+            full = solve(qr_factor(self._z, self._d))
             if full.rss > 1e-24 * (self._y @ self._y):
                 variance = full.rss / (self.nobs - 1 - len(full.unscaled_cov))
         return (self.rss / variance - self.nobs + 2 * self.df).rename("Cp")
@@ -147,18 +147,18 @@ class LassoPath(PenaltyPath):
         """Mark, for each step after step 0, the predictors that are in the model during it."""
         return (self._slopes[1:] != 0) | (self._slopes[:-1] != 0)
 
-    def _on(self, design: Design, penalty: float) -> "LassoPath":
+    def _refit(self, design: Design, penalty: float) -> "LassoPath":
         return LassoPath(design, self.is_scaled, max_steps=1)  # `at` goes on from there.
 
     def _fit_all_rows(self, penalties: np.ndarray) -> np.ndarray:
         if penalties.min() < self.lambdas.iloc[-1]:
-            return self._solve(self._x, self._y, penalties)
+            return self._fit_some_rows(self._x, self._y, penalties)
         slopes = between(self.lambdas.to_numpy(), self._slopes, penalties)
-        return self._centred.restore(self._y.mean(), slopes)
+        return self._standardise.in_own_units(self._y.mean(), slopes)
 
-    def _solve(self, x: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> np.ndarray:
+    def _fit_some_rows(self, x: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> np.ndarray:
         # On fewer rows the same λ would press harder, so it is reduced to match.
         penalties = penalties * (len(y) / self.nobs) ** (0.5 if self.is_scaled else 1)
-        centred = Centred(x, 1 if self.is_scaled else None)
-        slopes = exact_slopes(centred.z, y - y.mean(), penalties)
-        return centred.restore(y.mean(), slopes)
+        standardise = Standardiser(x, scale=self.is_scaled, divisor=1)
+        slopes = exact_slopes(standardise(x), y - y.mean(), penalties)
+        return standardise.in_own_units(y.mean(), slopes)

@@ -1,6 +1,5 @@
-"""What ridge, the LASSO and the elastic net share: a path of fits, and choosing λ along it."""
+"""What ridge, the LASSO and the elastic net share: a path of fits, labelled by λ."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -8,15 +7,15 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from regbook.common.text import some_of
 from regbook.formula import Design, Rows
 from regbook.formula.gaps import rows_note
 from regbook.formula.limits import require_memory
 from regbook.models.assessment.folds import deal, each_fold, method_name
 from regbook.models.base.classifier import Classifier
-from regbook.models.base.fit import success_notes
-from regbook.models.base.one_standard_error import near_the_least
+from regbook.models.base.fit import Fit, success_notes
 from regbook.models.base.summary import Summarised, Summary
-from regbook.text import some_of
+from regbook.models.shrinkage.penalty_choice import PenaltyChoice
 
 _ROWS_SHOWN, _COLUMNS_SHOWN = 6, 8
 
@@ -30,7 +29,7 @@ def require_penalties(name: str, values: Any) -> np.ndarray:
     return penalties.astype(float)
 
 
-class PenalisedFit(Classifier):
+class PenalisedFit(Fit):
     """The fit at one `penalty`. Its `params` are biased by design, and have no standard errors."""
 
     def __init__(self, path: "PenaltyPath", penalty: float, params: np.ndarray) -> None:
@@ -43,7 +42,7 @@ class PenalisedFit(Classifier):
         return self._path._mean(rows.alike(rows.x.to_numpy() @ self.params.to_numpy()))
 
     def _refit(self, design: Design) -> "PenalisedFit":
-        return self._path._on(design, self.penalty).at(self.penalty)
+        return self._path._refit(design, self.penalty).at(self.penalty)
 
     def _table(self) -> pd.DataFrame:
         return self.params[self.params != 0].to_frame("estimate")
@@ -54,47 +53,12 @@ class PenalisedFit(Classifier):
         return notes + self._path._notes()
 
 
-@dataclass(frozen=True, repr=False)
-class PenaltyChoice(Summarised):
-    """The held-out `errors` of a path, by λ, and their standard errors `se`."""
-
-    path: "PenaltyPath"
-    method: str
-    errors: pd.Series
-    se: pd.Series
-
-    @property
-    def best(self) -> float:
-        """The λ of least error."""
-        return float(self.errors.idxmin())
-
-    @property
-    def within_one_se(self) -> float:
-        """The largest λ whose error is within a standard error of the least."""
-        return float(near_the_least(self.errors, self.se).max())
-
-    @cached_property
-    def fit(self) -> PenalisedFit:
-        """The fit to all the rows at the best λ."""
-        return self.path.at(self.best)
-
-    @cached_property
-    def fit_within_one_se(self) -> PenalisedFit:
-        """The fit to all the rows at `within_one_se`."""
-        return self.path.at(self.within_one_se)
-
-    def summary(self) -> Summary:
-        """Give the two usual choices of λ, and say if the best may lie beyond those tried."""
-        chosen = {"least error": self.best, "largest within one s.e.": self.within_one_se}
-        table = self.errors.loc[list(chosen.values())].reset_index().set_axis(list(chosen))
-        notes = [rows_note(self.path.design)]
-        if self.best and self.best in (self.errors.index.min(), self.errors.index.max()):
-            notes.append("The least error is at an end of the range of λ tried.")
-        return Summary(f"{self.path.method}, {self.method}: {self.path.formula}", table, notes)
+class PenalisedLogit(PenalisedFit, Classifier):
+    """The fit at one `penalty` to two classes. `predict` gives the chance of the second."""
 
 
 class PenaltyPath(Summarised):
-    """Penalised fits, one for each of `lambdas`. A subclass gives `method` and `_solve`.
+    """Penalised fits, one for each of `lambdas`. A subclass gives `method` and `_fit_some_rows`.
 
     `params` has a row for each fit and a column for each predictor, in the data's units.
     `intercepts`, which are never penalised, go with its rows.
@@ -142,7 +106,8 @@ class PenaltyPath(Summarised):
 
     def at(self, penalty: float) -> PenalisedFit:
         """Return the one fit at λ = `penalty`, which need not be among `lambdas`."""
-        return PenalisedFit(self, penalty, self.coefficients([penalty])[0])
+        kind = PenalisedLogit if self._is_logit else PenalisedFit
+        return kind(self, penalty, self.coefficients([penalty])[0])
 
     def coefficients(self, penalties: Any) -> np.ndarray:
         """Return a plain array with a row for each λ given: the intercept, then the slopes."""
@@ -166,7 +131,7 @@ class PenaltyPath(Summarised):
 
         def mean_losses(training: Design, held: Design) -> np.ndarray:
             self._require_room(len(tried), 3 * len(tried) * len(held))
-            fits = self._solve(training.predictors.to_numpy(), training.y.to_numpy(), tried)
+            fits = self._fit_some_rows(training.predictors.to_numpy(), training.y.to_numpy(), tried)
             return self._loss(held.y.to_numpy()[:, None], held.x.to_numpy() @ fits.T).mean(axis=0)
 
         dealt = deal(self.design, folds, seed, groups)
@@ -188,18 +153,20 @@ class PenaltyPath(Summarised):
             notes.append(f"{shown}; params has them all")
         return Summary(f"{self.method}: {self.formula}", table, notes)
 
-    def _solve(self, x: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> np.ndarray:
+    def _fit_some_rows(self, x: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> np.ndarray:
         """Fit some rows: for each penalty, a row with the intercept and the slopes."""
         raise NotImplementedError
 
-    def _on(self, design: Design, penalty: float) -> "PenaltyPath":
+    def _refit(self, design: Design, penalty: float) -> "PenaltyPath":
         """The same kind of path for other rows, as far as `penalty`."""
         raise NotImplementedError
 
     def _fit_all_rows(self, penalties: np.ndarray) -> np.ndarray:
-        return self._solve(self._x, self._y, penalties)
+        return self._fit_some_rows(self._x, self._y, penalties)
 
-    def _keep(self, penalties: np.ndarray, fits: np.ndarray, index: pd.Index | None = None) -> None:
+    def _store_fits(
+        self, penalties: np.ndarray, fits: np.ndarray, index: pd.Index | None = None
+    ) -> None:
         index = pd.Index(penalties, name="λ") if index is None else index
         self.lambdas = pd.Series(penalties, index, name="λ")
         self.intercepts = pd.Series(fits[:, 0], index, name="Intercept")

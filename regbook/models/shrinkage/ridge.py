@@ -1,4 +1,17 @@
-"""Ridge regression, for every λ from one decomposition."""
+"""Ridge regression, for every λ from one singular value decomposition (SVD).
+
+Let Z hold the standardised predictors, and y the centred response. The slopes at λ are
+
+    b = (Z'Z/n + λI)⁻¹ Z'y/n.
+
+The SVD of Z gives Z'Z/n = V diag(d) V'. The columns of V are perpendicular axes, and each
+eigenvalue in d is the variance of the rows along one axis. Adding λI adds λ to each, so
+
+    b = V diag(1 / (d + λ)) V' Z'y/n.
+
+Along each axis, ridge thus multiplies the least-squares slope by d / (d + λ). It shrinks most where
+the rows vary least, which is where least squares is least sure. A new λ costs only a division.
+"""
 
 from typing import Any
 
@@ -6,9 +19,10 @@ import numpy as np
 import pandas as pd
 
 from regbook.formula import Design, design
-from regbook.models.base.least_squares import COLLINEAR
-from regbook.models.shrinkage.centring import Centred
-from regbook.models.shrinkage.penalty_path import PenaltyChoice, PenaltyPath, require_penalties
+from regbook.formula.standardising import Standardiser
+from regbook.models.shrinkage.cross_products import quick_axes
+from regbook.models.shrinkage.penalty_choice import PenaltyChoice
+from regbook.models.shrinkage.penalty_path import PenaltyPath, require_penalties
 
 __all__ = ["ridge_trace"]
 
@@ -16,9 +30,11 @@ __all__ = ["ridge_trace"]
 def ridge_trace(formula: str, data: pd.DataFrame, lambdas: Any = None) -> "RidgeTrace":
     """Fit ridge regression for each of `lambdas`: regtools' `ridgelm` (Section 8.3).
 
-    The slopes are (A'A/n + λI)⁻¹ A'D/n, as in (8.17), where D is the centred response and A holds
+    Section 8.3 of Chapter 8's notebook builds the method by hand.
+
+    The slopes are (Z'Z/n + λI)⁻¹ Z'y/n, as in (8.17), where y is the centred response and Z holds
     the predictors, centred and divided by their standard deviations (divisor n - 1). So they
-    minimise ‖D - Ab‖²/n + λ‖b‖². The default λ are 0.01, 0.02, ..., 1.
+    minimise ‖y - Zb‖²/n + λ‖b‖². The default λ are 0.01, 0.02, ..., 1.
 
     `params` has a row for each λ, in the data's units. Predictors may be collinear, or outnumber
     the rows. MASS's `lm.ridge`, and scikit-learn's `Ridge` after `StandardScaler`, give the same
@@ -31,54 +47,51 @@ def ridge_trace(formula: str, data: pd.DataFrame, lambdas: Any = None) -> "Ridge
     return RidgeTrace(design(formula, data), require_penalties("lambdas", lambdas))
 
 
-class _Spectrum:
-    """The eigenvalues of A'A/n, and what is needed to turn them into fits at λ ≥ `least`."""
+def principal_axes(z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the eigenvalues of Z'Z/n that are not 0, and their axes as columns: d and V."""
+    _, singular_values, axes = np.linalg.svd(z, full_matrices=False)
+    nonzero = singular_values > 1e-7 * singular_values.max()
+    return singular_values[nonzero] ** 2 / len(z), axes[nonzero].T
 
-    def __init__(self, x: np.ndarray, y: np.ndarray, least: float) -> None:
-        self.centred, self.level = Centred(x, len(x) - 1), y.mean()
-        d, n, self.wide = y - self.level, len(y), x.shape[1] > len(y)
-        # Cross-products are far quicker than an SVD, but lose twice as many digits.
-        gram, cross = (
-            (self.centred.z @ self.centred.z.T, d) if self.wide else self.centred.products(d)
-        )
-        values, vectors = np.linalg.eigh(gram / n)
-        if values[0] + least < 1e-6 * values[-1]:
-            left, singular, right = np.linalg.svd(self.centred.z, full_matrices=False)
-            values, vectors = singular**2 / n, left if self.wide else right.T
-        kept = values > COLLINEAR**2 * values.max()
-        self.values, self.vectors = values[kept], vectors[:, kept]
-        self.along = cross @ self.vectors / n
+
+class Ridge:
+    """Predictors `x` and a response `y`, decomposed once, and ready to be fitted at any λ."""
+
+    def __init__(self, x: np.ndarray, y: np.ndarray) -> None:
+        self.standardise, self.y_mean = Standardiser(x), y.mean()
+        z = self.standardise(x)
+        # The two give the same answer. The first is quicker, and gives None where it is not safe.
+        self.eigenvalues, self.axes = quick_axes(z) or principal_axes(z)
+        self.covariances = (y - self.y_mean) @ z @ self.axes / len(y)  # V'Z'y/n, one for each axis
 
     def fits(self, penalties: np.ndarray) -> np.ndarray:
-        """Return the intercept and the slopes for each penalty."""
-        if penalties.min() == 0 and len(self.values) < np.count_nonzero(self.centred.factors):
+        """Return a row for each λ: the intercept and the slopes, in the data's units."""
+        if penalties.min() == 0 and len(self.eigenvalues) < self.standardise.varies.sum():
             raise ValueError(
                 "The predictors are exactly collinear, or outnumber the rows fitted, so λ = 0 has "
                 "no single solution. Use only values of λ above 0."
             )
-        shrunken = self.along / (self.values + penalties[:, None]) @ self.vectors.T
-        return self.centred.restore(
-            self.level, shrunken @ self.centred.z if self.wide else shrunken
-        )
+        along_axes = self.covariances / (self.eigenvalues + penalties[:, None])
+        slopes = along_axes @ self.axes.T
+        return self.standardise.in_own_units(self.y_mean, slopes)
 
-    def leverages(self, penalties: np.ndarray) -> np.ndarray:
-        """Return the hat matrix's diagonal, with a column for each penalty."""
-        z = self.centred.z
-        squares = self.vectors**2 * self.values if self.wide else (z @ self.vectors) ** 2 / len(z)
-        return squares @ (1 / (self.values[:, None] + penalties)) + 1 / len(z)
+    def leverages(self, x: np.ndarray, penalties: np.ndarray) -> np.ndarray:
+        """Return the weight of each row's response in its own fitted value, a column for each λ."""
+        coordinates = self.standardise(x) @ self.axes
+        from_slopes = coordinates**2 @ (1 / (self.eigenvalues[:, None] + penalties))
+        return (1 + from_slopes) / len(x)  # The 1 comes from the intercept.
 
 
 class RidgeTrace(PenaltyPath):
-    """Ridge fits, indexed by λ."""
+    """Ridge fits, indexed by λ. `PenaltyPath` labels them, predicts and cross-validates."""
 
     method = "Ridge regression"
 
     def __init__(self, design: Design, lambdas: np.ndarray) -> None:
         super().__init__(design)
         self._require_room(4 * len(lambdas) + 6 * min(self._x.shape))
-        self._least = lambdas.min()
-        self._spectrum = _Spectrum(self._x, self._y, self._least)
-        self._keep(lambdas, self._spectrum.fits(lambdas))
+        self._ridge = Ridge(self._x, self._y)
+        self._store_fits(lambdas, self._ridge.fits(lambdas))
 
     @property
     def df(self) -> pd.Series:
@@ -87,7 +100,8 @@ class RidgeTrace(PenaltyPath):
 
     def df_at(self, penalty: float) -> float:
         """Return `df` at any λ."""
-        return float(1 + np.sum(self._spectrum.values / (self._spectrum.values + penalty)))
+        eigenvalues = self._ridge.eigenvalues
+        return float(1 + np.sum(eigenvalues / (eigenvalues + penalty)))
 
     def leave_one_out(self) -> PenaltyChoice:
         """Choose λ by leaving out each row in turn, with no refitting and no random folds.
@@ -97,23 +111,24 @@ class RidgeTrace(PenaltyPath):
         """
         tried = np.unique(self.lambdas)
         self._require_room(self.nobs, 4 * self.nobs * len(tried))
-        fits, slack = self.coefficients(tried), 1 - self._spectrum.leverages(tried)
-        if slack.min() < 1e-10:
+        fits, leverages = self._ridge.fits(tried), self._ridge.leverages(self._x, tried)
+        if leverages.max() > 1 - 1e-10:
             raise ValueError(
-                f"At λ = {tried[0]:g}, row {self.design.index[slack[:, 0].argmin()]} alone settles "
-                "a coefficient, so the other rows cannot predict it. Use larger values of λ."
+                f"At λ = {tried[0]:g}, row {self.design.index[leverages[:, 0].argmax()]} alone "
+                "settles a coefficient, so the other rows cannot predict it. Use a larger λ."
             )
-        squares = ((self._y[:, None] - self._x @ fits[:, 1:].T - fits[:, 0]) / slack) ** 2
+        residuals = self._y[:, None] - self._x @ fits[:, 1:].T - fits[:, 0]
+        squares = (residuals / (1 - leverages)) ** 2
         se = squares.std(axis=0, ddof=1) / np.sqrt(self.nobs)
         return self._choice("leave-one-out", tried, squares.mean(axis=0), se)
 
-    def _on(self, design: Design, penalty: float) -> "RidgeTrace":
-        return RidgeTrace(design, np.array([penalty]))
+    # What `PenaltyPath` asks of each kind of path.
 
     def _fit_all_rows(self, penalties: np.ndarray) -> np.ndarray:
-        if penalties.min() < self._least:
-            return self._solve(self._x, self._y, penalties)
-        return self._spectrum.fits(penalties)
+        return self._ridge.fits(penalties)
 
-    def _solve(self, x: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> np.ndarray:
-        return _Spectrum(x, y, penalties.min()).fits(penalties)
+    def _fit_some_rows(self, x: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> np.ndarray:
+        return Ridge(x, y).fits(penalties)
+
+    def _refit(self, design: Design, penalty: float) -> "RidgeTrace":
+        return RidgeTrace(design, np.array([penalty]))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from regbook.arguments import require_share
+from regbook.common.arguments import require_share
 from regbook.formula import Design, design
 from regbook.models.trees.growth import Grower, Node
 from regbook.models.trees.splits import TIE, Split, Target, best_cuts, best_subset

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from regbook.arguments import require_whole
+from regbook.common.arguments import require_whole
 from regbook.formula import Design, Rows
 from regbook.formula.limits import require_memory
 from regbook.models.trees.splits import MAX_LEVELS, Classes, Numbers, Split, Target

@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from regbook.models.neighbours import search as neighbours
-from regbook.models.neighbours.neighbourhoods import Neighbourhoods, Ranking, Values
-from regbook.models.neighbours.search import Search
-from regbook.models.neighbours.shortlists import RUN, spatial_order
+from regbook.models.neighbours.fast import search as neighbours
+from regbook.models.neighbours.fast.candidate_lists import RUN, spatial_order
+from regbook.models.neighbours.fast.neighbourhoods import Neighbourhoods, Ranking, Values
+from regbook.models.neighbours.fast.search import Search
 
 seeded = settings(max_examples=60, deadline=None, derandomize=True)
 

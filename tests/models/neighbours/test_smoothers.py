@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from regbook.models.neighbours import smoothers
+from regbook.models.neighbours.fast import smoothers
 
 
 def local_linear(x, y, queries):

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import regbook as rb
-from regbook.models.neighbours.typical_rows import Density
+from regbook.plot._parallel import Density
 
 COLUMNS = ["age", "weight", "neck", "abdomen"]
 

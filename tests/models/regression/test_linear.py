@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import regbook as rb
-from regbook.models.base.least_squares import triangle
+from regbook.models.base.least_squares import qr_factor
 
 CARS = rb.load("mtcars")
 
@@ -21,9 +21,9 @@ def test_library_is_statsmodels_own_fit(weights):
         assert_allclose(getattr(ours, name), getattr(theirs, name))
 
 
-def test_the_triangle_keeps_the_cross_products_across_blocks():
+def test_the_qr_factor_keeps_the_cross_products_across_blocks():
     x = np.random.default_rng(0).normal(size=(100_000, 3))
-    r = triangle(x[:, :2], x[:, 2])
+    r = qr_factor(x[:, :2], x[:, 2])
     assert_allclose(r.T @ r, x.T @ x)
 
 

@@ -1,1 +1,0 @@
-"""What the `regbook` command does: lab, fetch, verify, lecture and site."""

@@ -1,0 +1,1 @@
+"""What no chapter imports: the commands behind the lab, lectures, the site and marking."""

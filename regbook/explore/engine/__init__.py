@@ -1,0 +1,1 @@
+"""What all explorers share: the controls, the drawing, and the recorder with its player."""

@@ -1,0 +1,38 @@
+"""Long work shows one bar."""
+
+import io
+import sys
+import time
+
+import pytest
+
+from regbook.common.progress import progress
+
+
+@pytest.fixture
+def screen(monkeypatch):
+    monkeypatch.delenv("TQDM_DISABLE", raising=False)
+    return io.StringIO()
+
+
+def test_a_bar_within_a_bar_only_keeps_the_outer_one_alive(screen):
+    for _ in progress(range(1), label="Folds", file=screen):
+        for _ in progress(range(5), label="Steps", file=screen):
+            time.sleep(0.25)
+        assert "Folds" in screen.getvalue()
+        assert "0/1" in screen.getvalue()
+    assert "Steps" not in screen.getvalue()
+
+
+def test_a_bar_counts_only_its_own_steps(screen):
+    outer = progress(range(3), label="Folds", file=screen)
+    assert [list(progress("ab", label="Steps")) for _ in outer] == [["a", "b"]] * 3
+    assert outer.n == 3
+
+
+def test_work_that_failed_does_not_hide_the_next_bar(screen, monkeypatch):
+    with pytest.raises(ZeroDivisionError) as kept:
+        [1 / step for step in progress([1, 0], label="Folds", file=screen)]
+    monkeypatch.setattr(sys, "last_value", kept.value, raising=False)  # as a shell does
+    with progress(label="Next", file=screen) as bar:
+        assert not bar.disable

@@ -1,0 +1,180 @@
+import shutil
+import subprocess
+import sys
+import tomllib
+from base64 import b64encode
+from io import BytesIO
+from urllib.parse import unquote, urlsplit
+
+import nbformat
+import pytest
+from bs4 import BeautifulSoup
+from nbformat import v4
+from PIL import Image
+
+from regbook.course.site import build_site
+from regbook.paths import NOTEBOOKS, SHIPPED
+
+AWKWARD = '</pre><script>alert(1)</script> ``` $x$ {a}: "b" #c'
+
+
+def read(path):
+    return BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
+
+
+def files(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def write(path, text, *cells):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    nbformat.write(v4.new_notebook(cells=[v4.new_markdown_cell(text), *cells]), path)
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    """A small project, whose one chapter has awkward text in every place."""
+    root = tmp_path_factory.mktemp("my projé")
+    (root / "docs").mkdir()
+    (root / "LICENSE").write_text("Free.", encoding="utf-8")
+    (root / "README.md").write_text("# Front\n\n[One](docs/one.md)", encoding="utf-8")
+    (root / "docs" / "one.md").write_text("# One\n\n[Home](../README.md)", encoding="utf-8")
+    png = BytesIO()
+    Image.new("RGB", (3, 2)).save(png, "png")
+    still = {"image/png": b64encode(png.getvalue()).decode(), "text/plain": f"k = 3\n{AWKWARD}"}
+    outputs = [v4.new_output("stream", text=AWKWARD), v4.new_output("display_data", still)]
+    code = v4.new_code_cell(f"'''\n```\n{AWKWARD}'''", outputs=outputs)
+    write(root / "notebooks/01.ipynb", "# Chapter\n\n## 1.2 Größe", code)
+    links = "[back](../01.ipynb#1.2-Größe) and [the *answers*](../solutions/01.ipynb)"
+    write(root / "notebooks/exercises/01.ipynb", f"# Exercises\n\n{links}")
+    write(root / "notebooks/solutions/01.ipynb", "# Solutions\n\nxyzzy")
+    return root
+
+
+@pytest.fixture(scope="module")
+def small(project, tmp_path_factory):
+    return build_site(tmp_path_factory.mktemp("my sité"), True, project).parent
+
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    """The project's own site, as the command builds it: its folder, its pages and the run."""
+    folder = tmp_path_factory.mktemp("whole")
+    command = [sys.executable, "-m", "regbook", "site", "--solutions", "--stills"]
+    run = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True)
+    site = (folder / "regbook-site").resolve()
+    return site, {path: read(path) for path in site.rglob("*.html")}, run
+
+
+def test_the_command_warns_of_nothing_and_names_the_front_page(whole):
+    site, _, run = whole
+    assert run.stderr == ""
+    assert str(site / "index.html") in run.stdout
+
+
+def test_the_menu_lists_every_notebook_and_page(whole):
+    site, pages, _ = whole
+    sources = [*NOTEBOOKS.glob("*.ipynb"), *NOTEBOOKS.glob("[es]*/*.ipynb")]
+    sources += SHIPPED.glob("docs/*.md")
+    menu = {link["href"] for link in pages[site / "index.html"].select(".sidebar-tree a")}
+    sources = [*sources, SHIPPED / "CHANGELOG.md"]
+    assert menu == {path.relative_to(SHIPPED).with_suffix(".html").as_posix() for path in sources}
+
+
+def test_links_lead_somewhere_and_nothing_is_loaded_from_outside(whole):
+    _, pages, _ = whole
+    ids = {path: {tag["id"] for tag in page.find_all(id=True)} for path, page in pages.items()}
+    for path, page in pages.items():
+        for tag in page.find_all(["a", "img", "link", "script", "iframe"]):
+            link = urlsplit(tag.get("href") or tag.get("src") or "")
+            if link.scheme or link.netloc:
+                assert tag.name == "a", tag
+                continue
+            target = (path.parent / unquote(link.path)).resolve() if link.path else path
+            assert target.is_file(), (path, tag)
+            assert not link.fragment or unquote(link.fragment) in ids[target], (path, tag)
+
+
+def test_every_stored_table_check_and_picture_is_kept(whole):
+    site, pages, _ = whole
+    for path in NOTEBOOKS.glob("*.ipynb"):
+        page = site / "notebooks" / f"{path.stem}.html"
+        text, cells = page.read_text(encoding="utf-8"), nbformat.read(path, as_version=4).cells
+        stored = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
+        assert all(data["text/html"] in text for data in stored if "text/html" in data)
+        assert len(pages[page].select("figure img")) == sum("image/png" in data for data in stored)
+        explorers = sum("### Explore:" in cell.source for cell in cells)
+        assert len(pages[page].select("figure.still")) >= explorers
+
+
+def test_code_and_printed_text_stay_text(small):
+    article = read(small / "notebooks/01.html").article
+    assert article.select("script, .math") == []
+    assert article.select_one(".highlight").text.strip() == f"'''\n```\n{AWKWARD}'''"
+    assert article.select_one(".output").text == AWKWARD
+    assert article.select_one(".still img")["alt"].strip() == f"k = 3 {AWKWARD}"
+
+
+def test_links_to_notebooks_their_headings_and_the_readme_become_links_to_pages(small):
+    _, back, answers = read(small / "notebooks/exercises/01.html").select("article p a")
+    heading = read(small / "notebooks/01.html").article.h2.parent["id"]
+    assert (back["href"], answers["href"]) == (f"../01.html#{heading}", "../solutions/01.html")
+    assert read(small / "docs/one.html").article.p.a["href"] == "../index.html"
+
+
+def test_a_rebuild_without_solutions_leaves_no_trace_of_them_and_keeps_added_files(
+    project, small, tmp_path, capfd
+):
+    site = shutil.copytree(small, tmp_path / "site")
+    assert any(b"xyzzy" in content for content in files(site).values())
+    (site / "notebooks" / "mine.txt").write_bytes(b"mine")
+    build_site(site, project=project)
+    assert not any(b"xyzzy" in content for content in files(site).values())
+    assert (site / "notebooks" / "mine.txt").read_bytes() == b"mine"
+    paragraph = read(site / "notebooks/exercises/01.html").article("p")[1]
+    assert (paragraph.text, len(paragraph("a"))) == ("back and the answers", 1)
+    assert capfd.readouterr().err == ""
+
+
+def test_a_file_of_the_users_is_never_replaced(project, small, tmp_path):
+    site = shutil.copytree(small, tmp_path / "site")
+    record = site / ".regbook-site"
+    record.write_bytes(record.read_bytes().replace(b"docs/one.html", b""))
+    before = files(site)
+    with pytest.raises(ValueError, match=r"one\.html, which a file of yours has"):
+        build_site(site, project=project)
+    assert files(site) == before
+
+
+def test_a_folder_that_it_did_not_make_is_refused(tmp_path):
+    (tmp_path / "index.html").write_bytes(b"mine")
+    with pytest.raises(ValueError, match="did not make"):
+        build_site(tmp_path)
+    with pytest.raises(ValueError, match="is a file"):
+        build_site(tmp_path / "index.html")
+    assert files(tmp_path) == {tmp_path / "index.html": b"mine"}
+
+
+def test_an_instructor_adds_notebooks_to_a_site_in_a_new_repository(project, tmp_path, capsys):
+    (tmp_path / "site" / ".git").mkdir(parents=True)
+    cells = ["import regbook as rb", "rb.explore.knn('mpg ~ wt', rb.load('mtcars'))"]
+    cells.append("rb.explore.knn('y ~ x', rb.load('lost'))")
+    words = "Choose **Run ▸ Run All Cells** now. See Section 1.2.7, not Section 3.1."
+    write(tmp_path / "Week 3.ipynb", words, *map(v4.new_code_cell, cells))
+    site = build_site(tmp_path / "site", project=project, added=[tmp_path / "Week 3.ipynb"]).parent
+    article = read(site / "course/week-3.html").article
+    download, mention = article.select("p a")
+    assert (site / "course" / download["href"]).read_bytes() == (
+        tmp_path / "Week 3.ipynb"
+    ).read_bytes()
+    assert mention.parent.text == "See Section 1.2.7, not Section 3.1."
+    assert mention["href"].startswith("../notebooks/01.html#")
+    assert (site / "course" / article.select_one(".regbook-player")["data-src"]).is_file()
+    assert "Week 3.ipynb has still pictures" in capsys.readouterr().out
+
+
+def test_the_wheel_carries_what_the_site_is_built_from():
+    settings = tomllib.loads((SHIPPED / "pyproject.toml").read_text(encoding="utf-8"))
+    carried = settings["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
+    for name in ("LICENSE", "README.md", "docs", "notebooks"):
+        assert carried[name] == f"regbook/shipped/{name}"

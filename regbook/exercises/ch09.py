@@ -142,8 +142,8 @@ def _upper_corner(correlation: float) -> float:
 
 
 def _second_passes(second_passes: Callable) -> Iterator[Trial]:
-    for c in (0.3, 0.0, -0.6, 0.95):
-        corners = np.array([_upper_corner(c), _upper_corner(-c)])
+    for rho in (0.3, 0.0, -0.6, 0.95):
+        corners = np.array([_upper_corner(rho), _upper_corner(-rho)])
         slips = {
             "Divide by the chance that the first test passes.": 2 * corners.sum(),
             "Both tests pass in four corners, not two.": corners[0] / 0.025,
@@ -151,7 +151,7 @@ def _second_passes(second_passes: Callable) -> Iterator[Trial]:
         }
         expected = corners.sum() / stats.norm.sf(1.96)
         # SciPy promises each corner to 1e-5, and four of them are divided by 0.05.
-        yield Trial(f"the chance for c = {c}", second_passes(c), expected, slips, absolute=8e-4)
+        yield Trial(f"the chance for ρ = {rho}", second_passes(rho), expected, slips, absolute=8e-4)
 
 
 def _knockoff_filter(knockoff_filter: Callable) -> Iterator[Trial]:
@@ -176,6 +176,21 @@ def _knockoff_filter(knockoff_filter: Callable) -> Iterator[Trial]:
             yield Trial(wanted, got, sorted(growing[first - 1]), slips)
 
 
+def _rebuild(rebuild: Callable) -> Iterator[Trial]:
+    for (data, response), q in product(_tables(), (2, 1, 4)):
+        table = data.drop(columns=response)
+        means, units = table.mean().to_numpy(), table.std().to_numpy()
+        left, stretch, right = np.linalg.svd((table - means) / units, full_matrices=False)
+        standard = left[:, :q] * stretch[:q] @ right[:q]
+        slips = {
+            "Return to the data's units: undo the standardising.": standard,
+            "Multiply by the standard deviations too.": standard + means,
+            "Add the means back.": standard * units,
+        }
+        wanted = f"the predictors of {response}, rebuilt with q = {q}"
+        yield Trial(wanted, rebuild(table.copy(), q), standard * units + means, slips)
+
+
 TRIALS = {
     "9.5": _summary_with_cp,
     "9.6": _path_summary,
@@ -184,4 +199,5 @@ TRIALS = {
     "9.8": _back_transform,
     "9.9": _second_passes,
     "9.10a": _knockoff_filter,
+    "9.13": _rebuild,
 }

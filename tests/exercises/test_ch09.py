@@ -51,6 +51,11 @@ def stopped_by_aic(data, response, knockoffs, direction):
     return rb.step_aic(fit, direction=direction).fit.params.index.intersection(data.columns)
 
 
+def left_standardised(table, q):
+    found = rb.pca(table, scale=True)
+    return found.scores.iloc[:, :q] @ found.loadings.iloc[:, :q].T
+
+
 @pytest.mark.parametrize(
     ("id", "function", "advice"),
     [
@@ -66,6 +71,11 @@ def stopped_by_aic(data, response, knockoffs, direction):
         ("9.9", lambda c: 2 * (corner(c) + corner(-c)), "Divide by the chance"),
         ("9.9", lambda c: corner(-c) / 0.025, "four corners"),
         ("9.10a", stopped_by_aic, "not AIC"),
+        ("9.13", left_standardised, "undo the standardising"),
+        ("M9.11", lambda m, n, sigma: 12 * sigma**2 / (n * m * (m + 1)), "square root"),
+        ("M9.11", lambda m, n, sigma: sigma * np.sqrt(12 / (n * (m**2 - 1))), "variance too"),
+        ("M9.12", lambda column, sigma: sigma / np.sqrt(len(column)), "add up to n"),
+        ("M9.12", lambda column, sigma: sigma * np.sqrt(2 / (column @ column)), "two means"),
     ],
 )
 def test_a_plausible_mistake_is_named(id, function, advice):

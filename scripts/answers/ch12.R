@@ -31,6 +31,27 @@ by_wage <- men[order(men$wage), ]
 averaged <- function(chunk) mean(sapply(split(by_wage, chunk), slope))
 place <- seq_len(nrow(men)) - 1
 
+mpg <- load_data("mtcars")$mpg
+set.seed(1)
+junk <- matrix(runif(32000), 32, byrow = TRUE)
+held_out_error <- function(leak, strength = abs) {
+  fold <- (0:31) %% 4
+  rmse(unlist(lapply(0:3, function(j) {
+    seen <- leak | fold != j
+    x <- cbind(1, junk[, order(-strength(cor(junk[seen, ], mpg[seen])))[1:5]])
+    mpg[fold == j] - x[fold == j, ] %*% coef(lm.fit(x[fold != j, ], mpg[fold != j]))
+  })))
+}
+
+timing <- lm(log(seconds) ~ log(n), data.frame(n = c(5000, 20000), seconds = c(2, 24)))
+minutes <- function(n) exp(predict(timing, data.frame(n = n))) / 60
+budget <- function(turns) c(coef(timing)[2], minutes(1e6), turns * minutes(1e6 / 50))
+
+word_facts <- function(words) {
+  uses <- table(unlist(words))
+  c(sum(uses == 1), sum(uses >= 5), max(lengths(words)))
+}
+
 write_answers(12, list(
   `12.1` = answer("the words that the LASSO keeps, in alphabetical order", chosen_words(training), slips = list(
     "Fit to the training quizzes only." = chosen_words(quizzes)
@@ -51,5 +72,15 @@ write_answers(12, list(
   )),
   `12.7` = answer("the slope from all the rows, from dealt chunks and from blocks", c(
     slope(men), averaged(place %% 10), averaged(place %/% 301)
+  )),
+  `12.8` = answer("the leaky error and then the honest one", c(held_out_error(TRUE), held_out_error(FALSE)), slips = list(
+    "Rank the columns by the size of the correlation, whatever its sign." = c(held_out_error(TRUE, c), held_out_error(FALSE, c))
+  )),
+  `12.9` = answer("the power, the minutes at once and the minutes in chunks", budget(10), slips = list(
+    "Five cores cannot fit all 50 chunks at once." = budget(1),
+    "That is for one core. Share the chunks among five." = budget(50)
+  )),
+  `12.10` = answer("the three counts", word_facts(lapply(words_of(quizzes$text), unique)), slips = list(
+    "Count a word once in each quiz, however often the quiz uses it." = word_facts(words_of(quizzes$text))
   ))
 ))

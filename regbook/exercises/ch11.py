@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from scipy import stats
+from scipy import optimize, stats
 from sklearn.preprocessing import PolynomialFeatures
 
 from regbook.exercises.trials import Trial
@@ -74,4 +74,28 @@ def _height(columns: np.ndarray, y: np.ndarray, at_point: np.ndarray, used: np.n
     return float(at_point[used] @ np.linalg.solve(x.T @ x, x.T @ y))
 
 
-TRIALS = {"11.2": _simulated_bias, "11.3": _local_quadratic}
+def _relu_gradient(relu_gradient: Callable) -> Iterator[Trial]:
+    for n, p, units in ((20, 2, 3), (15, 3, 4)):
+        rng = np.random.default_rng(n)
+        inputs, y = rng.normal(size=(n, p)), rng.integers(0, 2, n)
+        weights, (a, v) = rng.normal(size=(p, units)), rng.normal(size=(2, units))
+        slopes = _slopes_by_nudging(inputs, y, weights, a, v, 0.3)
+        slips = {"The loss is a mean over the rows.": n * slopes, "The blame is mu - y.": -slopes}
+        got = relu_gradient(inputs, y, weights, a, v, 0.3)
+        wanted = f"the slopes for W, with {p} inputs and {units} hidden units"
+        yield Trial(wanted, got, slopes, slips, absolute=1e-6)
+
+
+def _slopes_by_nudging(
+    inputs: np.ndarray, y: np.ndarray, weights: np.ndarray, a: np.ndarray, v: np.ndarray, b: float
+) -> np.ndarray:
+    """The slopes of a ReLU network's mean cross-entropy, by finite differences."""
+
+    def loss(flat: np.ndarray) -> float:
+        log_odds = np.maximum(inputs @ flat.reshape(weights.shape) + a, 0) @ v + b
+        return float(np.mean(np.logaddexp(0, log_odds) - y * log_odds))
+
+    return optimize.approx_fprime(weights.ravel(), loss).reshape(weights.shape)
+
+
+TRIALS = {"11.2": _simulated_bias, "11.3": _local_quadratic, "11.8": _relu_gradient}

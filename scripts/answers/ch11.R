@@ -22,15 +22,25 @@ at_the_edge <- function(rows) c(mean(lightest$mpg), predict(lm(mpg ~ wt, rows), 
 
 pima <- load_data("pima")
 held <- every(3, pima)
+# The false zeros, replaced by a summary of the training rows' true measurements.
+filled <- function(summary) {
+  pima[2:6] <- lapply(pima[2:6], function(x) replace(x, x == 0, summary(x[!held & x != 0])))
+  pima
+}
 # `stretch` turns the divisor n - 1 of the standard deviations into scikit-learn's n.
-svm_scores <- function(rows, stretch = 1, scale = TRUE) sapply(c(0.01, 1, 100), function(cost) {
-  fit <- e1071::svm(factor(Diab) ~ ., pima[!held, ], cost = cost, gamma = stretch / 8, scale = scale)
-  mean(predict(fit, pima[rows, ]) == pima$Diab[rows])
+svm_scores <- function(rows, data = filled(median), stretch = 1, scale = TRUE) sapply(c(0.01, 1, 100), function(cost) {
+  fit <- e1071::svm(factor(Diab) ~ ., data[!held, ], cost = cost, gamma = stretch / 8, scale = scale)
+  mean(predict(fit, data[rows, ]) == data$Diab[rows])
 })
 svm_answer <- function(rows, other_rows) answer("three accuracies, the smallest C's first", svm_scores(rows),
-  also = list(svm_scores(rows, sum(!held) / (sum(!held) - 1))),
-  slips = setNames(list(svm_scores(rows, scale = FALSE), svm_scores(!rows)), c("Standardise the predictors.", other_rows))
+  also = list(svm_scores(rows, stretch = sum(!held) / (sum(!held) - 1))),
+  slips = setNames(
+    list(svm_scores(rows, scale = FALSE), svm_scores(!rows), svm_scores(rows, pima), svm_scores(rows, filled(mean))),
+    c("Standardise the predictors.", other_rows, "The false zeros are not measurements.", "Fill the gaps with medians.")
+  )
 )
+
+bend <- unname(coef(lm(mpg ~ hp + pmax(hp - 150, 0), cars))[-1])
 
 days <- load_data("bikeshare")
 unseen <- every(3, days)
@@ -57,5 +67,8 @@ write_answers(11, list(
   `11.6b` = answer("the network's error on the held-out days", median(network_errors), relative = 0.05,
     if_low = "Is the error in riders, and on the held-out days?",
     if_high = "Standardise the predictors and the response, and train until the fit stops improving."
-  )
+  ),
+  `11.7` = answer("the slope below the knot, then the slope above it", cumsum(bend), slips = list(
+    "The knot's coefficient is the change of slope." = bend
+  ))
 ))

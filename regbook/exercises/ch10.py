@@ -14,16 +14,23 @@ from regbook.exercises.trials import Trial
 from regbook.models.trees.tree_fit import TreeFit
 
 
+_DIAGNOSES = {"DH": "hernia", "NO": "normal", "SL": "slipped"}
+
+
 def _spine_class(spine_class: Callable) -> Iterator[Trial]:
     spine_class = without(spine_class, "predict", "predict_proba", "classify", "apply")
     fit = rb.tree("V7 ~ V4 + V5 + V6", rb.load("vertebrae"))
     # Each cut has a value on either side, as near as a cut that is right to three figures allows.
     sides = product((28.0, 28.3, 46.5, 46.8), (116.8, 118.1), (15.9, 16.2))
     patients = pd.DataFrame(sides, columns=["V4", "V5", "V6"])
-    for (v4, v5, v6), expected in zip(patients.to_numpy(), fit.predict(patients), strict=True):
-        wanted = f"the tree's class at V4 = {v4}, V5 = {v5} and V6 = {v6}"
-        slips = {"Look again at the splits below node 5.": "NO"} if v4 > 28.2 and v6 < 16 else {}
-        yield Trial(wanted, spine_class(v4, v5, v6), expected, slips)
+    for (slope, radius, slip), code in zip(patients.to_numpy(), fit.predict(patients), strict=True):
+        wanted = f"the tree's class at sacral slope {slope}, radius {radius} and slippage {slip}"
+        lower = slope > 28.2 and slip < 16
+        slips = {"Look again at the splits below the node of 127.": "normal"} if lower else {}
+        got = spine_class(slope, radius, slip)
+        # The book's codes for the classes are as good as our names.
+        named = _DIAGNOSES.get(got, got) if isinstance(got, str) else got
+        yield Trial(wanted, named, _DIAGNOSES[code], slips)
 
 
 def _r_squared_trial(wanted: str, got: float, y: pd.Series, guesses: pd.Series) -> Trial:

@@ -29,6 +29,21 @@ wage_trees <- lapply(c(0.05, 0.005, 0.0005), function(cp) {
 wage_errors <- function(rows) sapply(wage_trees, function(tree) rmse(rows$wage - predict(tree, rows)))
 three_errors <- "three errors in cents, the smallest tree's first"
 
+# Healthy and sick patients on each side of two splits.
+gini <- function(counts) sum(counts) - sum(counts^2) / sum(counts)
+gini_gain <- function(left, right, measure = gini) measure(left + right) - measure(left) - measure(right)
+both_gains <- function(...) c(gini_gain(c(45, 15), c(15, 45), ...), gini_gain(c(30, 60), c(30, 0), ...))
+
+boosted <- function(rate, start = mean(cars$mpg)) {
+  prediction <- rep(start, nrow(cars))
+  sapply(1:3, function(round) {
+    rows <- data.frame(residual = cars$mpg - prediction, wt = cars$wt, hp = cars$hp)
+    step <- rpart(residual ~ ., rows, maxdepth = 1, minsplit = 2, minbucket = 1, cp = 0, xval = 0)
+    prediction <<- prediction + rate * predict(step)
+    rmse(cars$mpg - prediction)
+  })
+}
+
 write_answers(10, list(
   `10.2` = answer("the tree's R², then the linear model's", correlations(measured)^2, absolute = 6e-4, slips = list(
     "Square the correlations." = correlations(measured),
@@ -46,5 +61,15 @@ write_answers(10, list(
   )),
   `10.8b` = answer(three_errors, wage_errors(workers[held, ]), slips = list(
     "Part (b) is about the held-out rows." = wage_errors(workers[!held, ])
+  )),
+  `10.9` = answer("the gain of split A, then that of split B", both_gains(), slips = list(
+    "Multiply each node's impurity by its number of patients." = both_gains(function(counts) gini(counts) / sum(counts)),
+    "That is the fall in the number of wrong guesses. Use the Gini impurity." = both_gains(min),
+    "The gain is the fall in n times G. Do not divide it by n." = both_gains() / 120
+  )),
+  `10.10` = answer("the training RMSE after each of the three rounds", boosted(0.5), slips = list(
+    "Add only half of each tree." = boosted(1),
+    "Start from the mean of mpg." = boosted(0.5, 0),
+    "Take the square root of each mean square." = boosted(0.5)^2
   ))
 ))

@@ -5,8 +5,8 @@ import regbook as rb
 from regbook.exercises.marking import mark
 
 
-def first_two_splits(v4, v5, v6):
-    return "SL" if v6 >= 16.08 else "DH" if v4 < 28.135 else "NO"
+def first_two_splits(slope, radius, slippage):
+    return "slipped" if slippage >= 16.08 else "hernia" if slope < 28.135 else "normal"
 
 
 def asks_the_tree(v4, v5, v6):
@@ -37,7 +37,7 @@ def close_votes(rival=-2, scale=100, first=0):
 @pytest.mark.parametrize(
     ("id", "function", "advice"),
     [
-        ("10.1", first_two_splits, "below node 5"),
+        ("10.1", first_two_splits, "below the node of 127"),
         ("10.1", asks_the_tree, "does without"),
         ("10.4", scored_by(lambda y, guesses: y.corr(guesses)), "Square the correlation"),
         ("10.4", scored_by(share_explained), "on new rows. 1 - SSE/SST"),

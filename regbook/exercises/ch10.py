@@ -13,7 +13,6 @@ from regbook.exercises.conduct import without
 from regbook.exercises.trials import Trial
 from regbook.models.trees.tree_fit import TreeFit
 
-
 _DIAGNOSES = {"DH": "hernia", "NO": "normal", "SL": "slipped"}
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from regbook.book import CELL_SECONDS
 from regbook.common.arguments import require_whole
-from regbook.paths import NOTEBOOKS
+from regbook.paths import NOTEBOOKS, SHIPPED
 
 INTERRUPTED = 130
 
@@ -151,6 +151,7 @@ def _declare_lecture(command: ArgumentParser) -> None:
     command.add_argument(
         "--export", type=Path, metavar="FILE", help="write one .html file that needs no Python"
     )
+    command.add_argument("--sliders", action="store_true", help="show only the explorers")
     command.add_argument("--no-browser", action="store_true", help="only print the address")
     command.add_argument(
         "--port", type=int, default=8866, help="the first port to try (default: %(default)s)"
@@ -161,7 +162,9 @@ def _lecture(arguments: Namespace) -> int:
     from regbook.course.lecture import lecture
 
     port = require_whole("--port", arguments.port, 1, 65535)
-    return lecture(arguments.notebook, port, not arguments.no_browser, arguments.export)
+    return lecture(
+        arguments.notebook, port, not arguments.no_browser, arguments.export, arguments.sliders
+    )
 
 
 def _declare_site(command: ArgumentParser) -> None:
@@ -183,15 +186,41 @@ def _declare_site(command: ArgumentParser) -> None:
         metavar="NOTEBOOK",
         help="add notebooks of your own; they are run, to record their explorers",
     )
+    command.add_argument(
+        "--course",
+        type=Path,
+        metavar="FILE",
+        help="build only the pages that this .toml file lists",
+    )
     command.add_argument("--stills", action="store_true", help="run nothing, and record nothing")
 
 
 def _site(arguments: Namespace) -> int:
     from regbook.course.site import build_site
+    from regbook.course.site_contents import book_contents, course_contents
 
-    options = {"added": arguments.add, "stills": arguments.stills}
-    print(f"Open {build_site(arguments.folder, arguments.solutions, **options)}")
+    if not arguments.course:
+        contents = book_contents(SHIPPED, arguments.solutions, arguments.add)
+    elif arguments.solutions or arguments.add:
+        raise ValueError("With --course, list the solutions and your own pages in its file.")
+    else:
+        contents = course_contents(arguments.course)
+    print(f"Open {build_site(arguments.folder, contents, stills=arguments.stills)}")
     return 0
+
+
+def _declare_report(command: ArgumentParser) -> None:
+    command.add_argument("notebook", metavar="NOTEBOOK", help="the path of a notebook")
+    command.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", help="default: the notebook's name, with .html"
+    )
+    command.add_argument("--no-code", action="store_true", help="leave the code out")
+
+
+def _report(arguments: Namespace) -> int:
+    from regbook.course.report import report
+
+    return report(arguments.notebook, arguments.output, not arguments.no_code)
 
 
 COMMANDS = {
@@ -203,6 +232,7 @@ COMMANDS = {
         _declare_verify,
         _verify,
     ),
-    "lecture": ("Show a chapter's explorers alone, one to a screen.", _declare_lecture, _lecture),
+    "lecture": ("Show a chapter as slides, or its explorers alone.", _declare_lecture, _lecture),
     "site": ("Build the notebooks and the manual as a static web site.", _declare_site, _site),
+    "report": ("Write a notebook as one page to hand in.", _declare_report, _report),
 }

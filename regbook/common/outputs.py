@@ -1,4 +1,16 @@
 """How a notebook's outputs are marked, so that a save can tell ours from the rest."""
 
+import os
+import sys
+
 MARK = "regbook shows"  # In an output's metadata, "explorer" or "progress".
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+RECORDING = "application/vnd.regbook.recording+json"  # A list of recordings, or of failures.
+
+
+def is_unattended() -> bool:
+    """Say whether a program, such as `nbconvert --execute`, runs this notebook for no reader."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    request = getattr(shell, "parent_header", None) or {}
+    takes_no_input = request.get("content", {}).get("allow_stdin") is False
+    return takes_no_input and "voila" not in os.environ.get("SERVER_SOFTWARE", "")

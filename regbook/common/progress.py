@@ -10,6 +10,8 @@ from weakref import WeakSet
 
 from tqdm import tqdm
 
+from regbook.common.outputs import MARK, is_unattended
+
 
 def in_notebook() -> bool:
     """Say whether this is a notebook's kernel."""
@@ -28,7 +30,9 @@ class _Bar(tqdm):
         with self.get_lock():
             running = (b for b in self._open if not b.disable and b._last_error == self._last_error)
             self._outer = next(running, None)
-            is_off = self._outer is not None or bool(os.environ.get("TQDM_DISABLE"))
+            is_off = (
+                self._outer is not None or bool(os.environ.get("TQDM_DISABLE")) or is_unattended()
+            )
             super().__init__(steps, **{"disable": is_off, "miniters": 0} | options)
             self._open.add(self)
 
@@ -80,8 +84,6 @@ class _Line:
 
     def write(self, text: str) -> None:
         from IPython.display import display
-
-        from regbook.common.outputs import MARK
 
         data = {"text/plain": text.strip()} if text.strip() else {}
         options: dict[str, Any] = {"raw": True, "metadata": {MARK: "progress"}}

@@ -19,3 +19,13 @@ def shipped_notebook(name: str) -> Path:
     if found := notebook_of(chapter, NOTEBOOKS):
         return found
     raise ValueError(f"{NOTEBOOKS} has no notebook for {name!r}. Install regbook again.")
+
+
+def find_notebook(name: str) -> Path:
+    """Return the notebook that a chapter's number, `a`, `start` or a path stands for."""
+    if not name.lower().endswith(".ipynb"):
+        return shipped_notebook(name)
+    path = Path(name).expanduser().resolve()
+    if not path.is_file():
+        raise ValueError(f"There is no notebook {path}.")
+    return path

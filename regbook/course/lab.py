@@ -37,6 +37,7 @@ def lab(folder: Path, solutions: bool, jupyter_arguments: Sequence[str]) -> int:
             if sys.platform != "win32":
                 os.setpriority(os.PRIO_PROCESS, fetching.pid, 19)  # The page comes first.
             server = LabApp.initialize_server([*start, *jupyter_arguments])
+            server.config.HTMLExporter.filters = {"clean_html": "regbook.course.export.clean_html"}
             server.io_loop.add_callback(_warm_up, server)
             server.start()
         finally:

@@ -1,74 +1,50 @@
-"""`regbook lecture`: a notebook's explorers as one page, one to a screen."""
+"""`regbook lecture`: a notebook as slides, or its explorers alone, in one page."""
 
-from html import escape
 from pathlib import Path
 
-from regbook.course.chapters import shipped_notebook
-from regbook.course.recordings import mathjax, screens_of
-from regbook.course.screen import Screen
+from regbook.course.chapters import find_notebook
+from regbook.course.linked_files import embed_files
+from regbook.course.one_file import one_file, require_html_file
+from regbook.course.recordings import failures, recorded
+from regbook.course.rendering import render
 from regbook.course.serving import serve
-from regbook.explore.engine.pages import ASSETS, player, whole_page
+from regbook.course.slides import explorer_screens, slide_type, slides
 
-_BAR = """<nav>
-<button data-key="PageUp" title="Page Up" aria-label="Previous screen">‹</button><output></output>
-<button data-key="PageDown" title="Page Down" aria-label="Next screen">›</button>
-<span>← → move · Shift: faster · ↑ ↓ next control</span>
-<button data-key="t"><u>T</u>ry this</button><button data-key="d"><u>D</u>ark</button>
-<button data-key="f"><u>F</u>ull screen</button><button data-save="png">PNG</button>
-<button data-save="svg">SVG</button><button data-save="pdf">PDF</button>
+_BAR = """<nav aria-label="Lecture">
+<button data-key="PageUp" title="Page Up" aria-label="Previous slide">‹</button><output></output>
+<button data-key="PageDown" title="Page Down" aria-label="Next slide">›</button>
+<span class="help"></span>
+<button data-key="r"><u>R</u>eveal</button><button data-key="t">No<u>t</u>es</button>
+<button data-key="d"><u>D</u>ark</button><button data-key="f"><u>F</u>ull screen</button>
+<button data-save="png">PNG</button><button data-save="svg">SVG</button>
+<button data-save="pdf">PDF</button><button class="letters" aria-pressed="true">Letter keys</button>
 </nav>"""
-_MATHJAX = "MathJax = {startup: {typeset: false}, options: {enableMenu: false}};"
 
 
-def lecture(name: str, port: int, open_browser: bool, export: Path | None = None) -> int:
-    """Serve the explorers of a chapter, or of the notebook at a path; or write them to a file."""
+def lecture(
+    name: str, port: int, open_browser: bool, export: Path | None = None, sliders: bool = False
+) -> int:
+    """Serve the lecture of a chapter, or of the notebook at a path; or write it to a file."""
     path = find_notebook(name)
-    if export is not None and (
-        export.suffix.lower() not in (".html", ".htm") or not export.expanduser().parent.is_dir()
-    ):
-        raise ValueError(f"--export needs an .html file, in a folder that exists; got {export}.")
-    screens = screens_of([path])[path]
-    if not screens:
+    export = export and require_html_file("--export", export)
+    notebook = recorded([path])[path]
+    cells = render(notebook)
+    has_slides = not sliders and any(slide_type(cell) != "-" for cell in cells)
+    deck = slides(cells, path.stem) if has_slides else list(explorer_screens(cells))
+    if not deck:
         raise ValueError(
-            f"{path.name} has no explorer. One is a cell that ends in a call such as "
-            "rb.explore.knn(...), under a heading such as '### Explore: how large should k be?'."
+            f"{path.name} has no explorer and no slides. Give its cells a Slide Type in "
+            "JupyterLab's property inspector, or end one with a call such as rb.explore.knn(...)."
         )
-    failed = [(n, screen) for n, screen in enumerate(screens, start=1) if screen.failure]
-    for number, screen in failed:
-        print(f"Screen {number} could not be made. {screen.failure}")
-    page = lecture_page(path.stem, screens)
+    for part in (part for slide in deck for part in [*slide.content, *slide.notes]):
+        embed_files(part, path)
+    for failure in (failed := failures(notebook)):
+        print(f"An explorer could not be made. {failure}")
+    body = f'<main class="{"slides" if has_slides else "sliders"}">{"".join(map(str, deck))}</main>'
+    page = one_file(path.stem, body + _BAR, "lecture")
     if export is None:
         serve(page, port, open_browser)
         return 0
-    export.expanduser().write_text(page, encoding="utf-8")
+    export.write_text(page, encoding="utf-8")
     print(f"Wrote {export}. It needs only a browser.")
     return 1 if failed else 0
-
-
-def find_notebook(name: str) -> Path:
-    """Return the notebook that a chapter's number, `a`, `start` or a path stands for."""
-    if not name.lower().endswith(".ipynb"):
-        return shipped_notebook(name)
-    path = Path(name).expanduser().resolve()
-    if not path.is_file():
-        raise ValueError(f"There is no notebook {path}.")
-    return path
-
-
-def lecture_page(title: str, screens: list[Screen]) -> str:
-    """Return the whole lecture as one page."""
-    body = "".join(map(_section, screens)) + _BAR
-    if 'class="math' in body:
-        body += f"<script>{_MATHJAX}</script><script>{mathjax().read_text('utf-8')}</script>"
-    return whole_page(
-        title, body, ASSETS / "player", Path(__file__).with_name("assets") / "lecture"
-    )
-
-
-def _section(screen: Screen) -> str:
-    stage = player(screen.recording, screen.alt)
-    if screen.failure:
-        reason = f"<p>This explorer could not be made.</p><pre>{escape(screen.failure)}</pre>"
-        stage = f'<div class="failure" role="alert">{reason}</div>'
-    notes = f'<aside tabindex="-1">{screen.notes}</aside>' if screen.notes else ""
-    return f"<section hidden><h1>{screen.question}</h1>{stage}{notes}</section>"

@@ -1,41 +1,46 @@
-"""A notebook's recorded explorers. Those of the shipped chapters are kept in the cache."""
+"""Notebooks with their explorers recorded. Those of the shipped chapters are cached."""
 
 import json
 from collections.abc import Sequence
 from contextlib import suppress
 from hashlib import sha256
-from importlib.metadata import distribution
 from pathlib import Path
 
+import nbformat
+from nbformat import NotebookNode
+
 from regbook.common.files import write_whole
-from regbook.course.screen import Screen
+from regbook.common.outputs import RECORDING
+from regbook.course.fresh_outputs import Outputs, fresh_outputs, is_explorer
 from regbook.paths import NOTEBOOKS, cache_folder
 
 
-def screens_of(paths: Sequence[Path]) -> dict[Path, list[Screen]]:
+def recorded(paths: Sequence[Path]) -> dict[Path, NotebookNode]:
     """Record some notebooks. A reader's own always runs afresh, as its files may have changed."""
-    found, package = {}, _package_digest()
+    found, package = dict[Path, Outputs](), _package_digest()
     stamps = {p: sha256(package + p.read_bytes()).hexdigest() for p in paths if _is_shipped(p)}
     for path, stamp in stamps.items():
         with suppress(OSError, ValueError, KeyError):
             kept = json.loads(_kept(path).read_text(encoding="utf-8"))[stamp]
-            found[path] = [Screen(*screen) for screen in kept]
+            found[path] = {int(at): nbformat.from_dict(outputs) for at, outputs in kept.items()}
     if wanted := [path for path in paths if path not in found]:
-        # A kernel's machinery is slow to import.
-        from regbook.course.deck import record_notebooks
-
-        found |= zip(wanted, record_notebooks(wanted), strict=True)
-    for path in stamps.keys() & wanted:
-        if not any(screen.failure for screen in found[path]):
+        found |= zip(wanted, fresh_outputs(wanted), strict=True)
+    notebooks = {path: nbformat.read(path, as_version=4) for path in paths}
+    for path, notebook in notebooks.items():
+        for position, outputs in found[path].items():
+            notebook.cells[position].outputs = outputs
+        is_whole = not any(is_explorer(o) for outputs in found[path].values() for o in outputs)
+        if path in stamps and path in wanted and is_whole and not failures(notebook):
             with suppress(OSError):  # A shared cache may be read-only.
                 write_whole(_kept(path), json.dumps({stamps[path]: found[path]}).encode())
-    return found
+    return notebooks
 
 
-def mathjax() -> Path:
-    """Return MathJax as one script, which draws in SVG and so needs no fonts."""
-    name = "sphinx-mathjax-offline"
-    return Path(str(distribution(name).locate_file(f"{name}/static/mathjax/tex-svg-full.js")))
+def failures(notebook: NotebookNode) -> list[str]:
+    """Say why each explorer that could not be recorded failed."""
+    outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
+    results = (result for output in outputs for result in output.get("data", {}).get(RECORDING, []))
+    return [result["failure"] for result in results if "failure" in result]
 
 
 def _is_shipped(path: Path) -> bool:

@@ -1,50 +1,98 @@
-"""The web edition: the stored notebooks and the manual as a static site, built by Sphinx."""
+"""`regbook site`: the book, or a course, as a static site."""
 
+import json
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator
+from html import escape
+from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
-from regbook.course.recordings import screens_of
-from regbook.course.site_pages import contents, write_pages
-from regbook.paths import SHIPPED
+from bs4 import Tag
 
-HERE = Path(__file__).resolve().parent
+from regbook.course.one_file import mathjax
+from regbook.course.recordings import failures, recorded
+from regbook.course.rendering import ASSETS, HEADINGS
+from regbook.course.site_contents import Contents
+from regbook.course.site_pages import Pages
+from regbook.course.site_places import link_and_list
+from regbook.course.wheel import write_wheel
+from regbook.explore.engine import pages as engine
+
 RECORD = ".regbook-site"  # lists the files of the last build, which the next one may replace
 
 
-def build_site(
-    folder: Path,
-    solutions: bool = False,
-    project: Path = SHIPPED,
-    *,
-    added: Sequence[Path] = (),
-    stills: bool = False,
-) -> Path:
+def build_site(folder: Path, contents: Contents, *, stills: bool = False) -> Path:
     """Build the site in `folder`, and return its front page.
 
-    Pages show the notebooks' stored outputs. Unless `stills`, the notebooks are also run, to record
-    their explorers. `folder` is new, empty or an earlier site, whose added files are kept.
+    Unless `stills`, notebooks are run where they have explorers or no stored outputs. `folder` is
+    new, empty or an earlier site, whose added files are kept.
     """
     _require_ours(folder)
-    menus = contents(project, solutions, added)
-    notebooks = [path for menu in menus.values() for path in menu.values() if path.suffix != ".md"]
-    screens = {} if stills else screens_of(notebooks)
-    for path, found in screens.items():
-        if failures := [screen.failure for screen in found if screen.failure]:
-            print(f"{path.name} has still pictures for {len(failures)} explorers. {failures[0]}")
+    sources = [*contents.pages.values(), *filter(None, [contents.home])]
+    notebooks = {} if stills else recorded([p for p in sources if p.suffix.lower() == ".ipynb"])
+    for path, notebook in notebooks.items():
+        if failed := failures(notebook):
+            print(f"{path.name} has {len(failed)} explorers that could not be made. {failed[0]}")
     with TemporaryDirectory(prefix="regbook-site-") as scratch:
         source, built = Path(scratch, "source"), Path(scratch, "html")
-        write_pages(project, source, menus, screens)
-        shutil.copyfile(HERE / "site_conf.py", source / "conf.py")
+        (extra := source / "extra").mkdir(parents=True)
+        solutions = {path.name for path in contents.menus.get("Solutions", {}).values()}
+        pages = Pages(contents, notebooks, extra, write_wheel(extra, solutions).name).html
+        _write_for_sphinx(source, contents, pages)
         options = ["--quiet", "--doctree-dir", str(Path(scratch, "doctrees"))]
         command = [sys.executable, "-P", "-m", "sphinx", *options, str(source), str(built)]
         if subprocess.run(command).returncode:
             raise OSError(f"Sphinx stopped with the error above. {folder} is unchanged.")
         _publish(built, folder)
     return (folder / "index.html").resolve()
+
+
+def _write_for_sphinx(source: Path, contents: Contents, pages: dict[str, Any]) -> None:
+    static = [mathjax(), *engine.ASSETS.glob("player.*")]
+    static += [*ASSETS.glob("cells.*"), *ASSETS.glob("site.*")]
+    settings = {
+        "title": escape(contents.title),  # The theme writes it as it stands.
+        "menus": {caption: list(menu) for caption, menu in contents.menus.items()},
+        "static": list(map(str, static)),
+        "mathjax": mathjax().name,
+    }
+    files = {"settings.json": json.dumps(settings), "static/places.js": link_and_list(pages)}
+    files |= {f"{name}.page": json.dumps(list(_parts(html))) for name, html in pages.items()}
+    files["conf.py"] = Path(__file__).with_name("site_conf.py").read_text(encoding="utf-8")
+    for name, text in files.items():
+        (source / name).parent.mkdir(parents=True, exist_ok=True)
+        (source / name).write_text(text, encoding="utf-8")
+
+
+def _parts(page: Tag) -> Iterator[str | dict[str, Any]]:
+    """Split a page at its headings. Only the first may be its title."""
+    least_level = 1
+    for cell in page.find_all(recursive=False):
+        if "text_cell" not in cell.get_attribute_list("class"):
+            yield str(cell)
+            continue
+        runs: Any = groupby(cell.children, lambda child: getattr(child, "name", None) in HEADINGS)
+        for are_headings, children in runs:
+            if not are_headings:
+                html = "".join(c.decode() if c.name else c.output_ready() for c in children)
+                yield (
+                    f'<div class="cell text_cell rendered_html">{html}</div>'
+                    if html.strip()
+                    else ""
+                )
+            for heading in children if are_headings else ():
+                level, least_level = max(int(heading.name[1]), least_level), 2
+                collapsed = heading.has_attr("data-collapsed")
+                yield {
+                    "level": level,
+                    "id": heading["id"],
+                    "title": heading.get_text(),
+                    "collapsed": collapsed,
+                }
 
 
 def _require_ours(folder: Path) -> None:

@@ -1,51 +1,75 @@
-"""Sphinx's conf.py for the web edition."""
+"""Sphinx's conf.py. The pages are HTML already; Sphinx adds a theme, menus and a search."""
 
-from importlib.resources import files
+import json
+from pathlib import Path
 from typing import Any
 
-from sphinx.addnodes import pending_xref
+from docutils import nodes
+from sphinx import addnodes
 from sphinx.application import Sphinx
+from sphinx.parsers import Parser
 
-from regbook.course.recordings import mathjax
-from regbook.explore.engine.pages import ASSETS
+SETTINGS = json.loads(Path(__file__).with_name("settings.json").read_text(encoding="utf-8"))
 
-project = html_title = "regbook"
-extensions = ["myst_parser", "sphinx.ext.githubpages", "regbook.course.site_places"]
+project = html_title = SETTINGS["title"]
+source_suffix = {".page": "page"}
+extensions = ["sphinx.ext.githubpages"]
+exclude_patterns = ["extra", "static"]
 smartquotes = False
 
-myst_enable_extensions = ["dollarmath"]
-myst_dmath_allow_labels = False
-myst_dmath_double_inline = True
-myst_heading_anchors = 4
-myst_update_mathjax = False
-suppress_warnings = ["myst.header"]  # A notebook may skip a level of heading.
-
 html_theme = "furo"
-html_static_path = [
-    "static",
-    *map(
-        str,
-        [
-            mathjax(),
-            *ASSETS.glob("player.*"),
-            *(files("regbook.course") / "assets" / name for name in ("site.css", "site.js")),
-        ],
-    ),
-]
-html_css_files, html_js_files = ["player.css", "site.css"], ["player.js", "site.js"]
-html_scaled_image_link = html_copy_source = html_show_copyright = html_use_index = False
-pygments_style, pygments_dark_style = "default", "github-dark"
-
-mathjax_path = mathjax().name
-mathjax3_config = {"options": {"ignoreHtmlClass": "page", "processHtmlClass": "math"}}
+html_static_path, html_extra_path = ["static", *SETTINGS["static"]], ["extra"]
+html_css_files = ["player.css", "cells.css", "site.css"]
+html_js_files = ["player.js", "cells.js", "site.js", (SETTINGS["mathjax"], {"defer": "defer"})]
+html_copy_source = html_show_copyright = html_use_index = False
+pygments_style, pygments_dark_style = "a11y-light", "github-dark"
 
 
-def unlink_absent_files(app: Sphinx, page: Any) -> None:
-    """Keep only the words of a link to a file that the site lacks, such as a solution."""
-    for link in list(page.findall(pending_xref)):
-        if link["reftarget"] not in app.env.found_docs:
-            link.replace_self(link.children[0].children)
+class PageParser(Parser):
+    """Reads a list in JSON, whose items are pieces of HTML and the headings between them."""
+
+    supported = ("page",)
+
+    def parse(self, inputstring: Any, document: nodes.document) -> None:
+        """Make a section of each heading, so that it is in the menus and the search."""
+        opened: list[tuple[int, Any]] = [(0, document)]
+        collapsed = []
+        for part in json.loads(inputstring):
+            if isinstance(part, str):
+                opened[-1][1].append(_raw(part))
+                continue
+            while opened[-1][0] >= part["level"]:
+                opened.pop()
+            title = nodes.title("", "", nodes.inline("", part["title"], classes=["rendered_html"]))
+            section = nodes.section("", title, ids=[part["id"]])
+            opened[-1][1].append(section)
+            opened.append((part["level"], section))
+            if part["collapsed"]:
+                collapsed.append(section)
+        for section in collapsed:
+            section.insert(1, _raw('<details class="collapsed"><summary>Show this part</summary>'))
+            section.append(_raw("</details>"))
+        if document.settings.env.docname == "index":
+            document.extend(_menu(caption, pages) for caption, pages in SETTINGS["menus"].items())
+
+
+def _raw(html: str) -> nodes.raw:
+    return nodes.raw("", html, format="html")
+
+
+def _menu(caption: str, pages: list[str]) -> nodes.compound:
+    tree = addnodes.toctree(
+        parent="index",
+        entries=[(None, page) for page in pages],
+        includefiles=pages,
+        caption=caption,
+        rawcaption=caption,
+        maxdepth=-1,
+        hidden=True,
+        **dict.fromkeys(["glob", "includehidden", "numbered", "titlesonly"], False),
+    )
+    return nodes.compound("", tree, classes=["toctree-wrapper"])
 
 
 def setup(app: Sphinx) -> None:
-    app.connect("doctree-read", unlink_absent_files)
+    app.add_source_parser(PageParser)

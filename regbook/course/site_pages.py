@@ -1,162 +1,180 @@
-"""The web edition's pages in Markdown, laid out as the project is, so that its links hold."""
+"""The site's pages as HTML, with their links, pictures, downloads and recordings in place."""
 
+import gzip
+import json
+import posixpath
 import re
-import shutil
 from base64 import b64decode
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
 from hashlib import sha256
 from html import escape
+from io import BytesIO
+from mimetypes import guess_extension
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import quote
 
 import nbformat
-from myst_parser.mdit_to_docutils.base import default_slugify
+from bs4 import BeautifulSoup, Tag
 from nbformat import NotebookNode
+from PIL import Image, UnidentifiedImageError
 
-from regbook.course.screen import Screen
-
-STILL = "A still picture: this explorer was not recorded. To move it, run the notebook."
-NEEDS = re.compile(r"\A%%needs .*\n")
-RUN_ALL = re.compile(r"(?:(?<=\. )|(?<=\.\n)|^)[^.#]*?\bRun\s+All\b[^.]*\.\s?", re.MULTILINE)
-LOCAL_LINK = re.compile(r"(?<=\]\()(?P<path>[\w./-]*)(?:#(?P<heading>[^\s()]+))?(?=\))")
-TERMINAL_COLOURS = re.compile(r"\x1b\[[\d;]*m")
+from regbook.course.linked_files import book_page, content_of, local_links
+from regbook.course.rendering import ASSETS, HEADINGS, as_notebook, render, soup
+from regbook.course.site_contents import Contents
+from regbook.course.slides import explorer_screens
 
 
-Menus = dict[str, dict[str, Path]]  # Under each title, the pages' names and their sources.
-Screens = Mapping[Path, list[Screen]]
+class Pages:
+    """Makes each page's `html`. The files that they point to go in the folder `extra`."""
 
+    def __init__(
+        self, contents: Contents, recorded: Mapping[Path, NotebookNode], extra: Path, wheel: str
+    ) -> None:
+        self._contents, self._recorded, self._extra, self._wheel = contents, recorded, extra, wheel
+        sources = contents.pages | ({"index": contents.home} if contents.home else {})
+        self._names = {path.resolve(): name for name, path in sources.items()}
+        self.html = {name: self._page(name, path) for name, path in sources.items()}
+        if contents.home is None:
+            self.html["index"] = self._front_page()
 
-def contents(project: Path, solutions: bool, added: Sequence[Path]) -> Menus:
-    """List the site's pages."""
+    def _notebook(self, path: Path) -> NotebookNode:
+        if path.suffix.lower() == ".md":
+            return as_notebook(path.read_text(encoding="utf-8-sig"))
+        return self._recorded.get(path) or nbformat.read(path, as_version=4)
 
-    def named(*patterns: str) -> dict[str, Path]:
-        paths = sorted(path for pattern in patterns for path in project.glob(pattern))
-        return {path.relative_to(project).with_suffix("").as_posix(): path for path in paths}
+    def _page(self, name: str, path: Path) -> BeautifulSoup:
+        page = soup("")
+        for cell in render(self._notebook(path), partial(self._player, name)):
+            first = None if cell.is_code else cell.html.find(HEADINGS, recursive=False)
+            if first is not None and cell.metadata.get("jp-MarkdownHeadingCollapsed"):
+                first["data-collapsed"] = ""
+            page.append(cell.html)
+        _give_title_and_anchors(page, path)
+        self._link(page, name, path)
+        for image in page.select("img[src^='data:image/']"):
+            self._store_picture(image, name)
+        if path.suffix.lower() == ".ipynb" and page.h1:
+            page.h1.insert_after(soup(self._offer(name, path)))
+        return page
 
-    own = {f"course/{default_slugify(path.stem)}": path.expanduser().resolve() for path in added}
-    for path in own.values():
-        if path.suffix != ".ipynb" or not path.is_file():
-            raise ValueError(f"There is no notebook {path}.")
-    if len(own) < len(added):
-        raise ValueError("Two of the added notebooks have the same name. Rename one.")
-    readme = (project / "README.md").read_text(encoding="utf-8")
-    manual = named("docs/*.md", "CHANGELOG.md").items()
-    menus = {
-        "Course": own,
-        "Notebooks": named("notebooks/*.ipynb"),
-        "Exercises": named("notebooks/exercises/*.ipynb"),
-        "Solutions": named("notebooks/solutions/*.ipynb") if solutions else {},
-        "Manual": dict(sorted(manual, key=lambda page: readme.rfind(f"{page[0]}.md"))),
-    }
-    return {title: pages for title, pages in menus.items() if pages}
+    def _front_page(self) -> BeautifulSoup:
+        """Say what this is, show the first page's first explorer, and list the lessons."""
+        contents = self._contents
+        lessons = contents.menus.get("Notebooks") or contents.menus["Lessons"]
+        name, path = next(iter(lessons.items()))
+        screens = explorer_screens(render(self._notebook(path), partial(self._player, "index")))
+        playable = (
+            s for s in screens if "regbook-player" in s.content[0].get_attribute_list("class")
+        )
+        explorer = next((f"<p><b>{s.title}</b></p>{s.content[0]}" for s in playable), "")
+        titles = {lesson: self.html[lesson].select("h1")[0].get_text() for lesson in lessons}
+        parts = {
+            "title": escape(contents.title),
+            "explorer": explorer,
+            "first": quote(name),
+            "lessons": "".join(
+                f'<li><a href="{quote(lesson)}.html">{escape(title)}</a></li>'
+                for lesson, title in titles.items()
+            ),
+        }
+        return soup((ASSETS / "front.html").read_text(encoding="utf-8").format(**parts))
 
-
-def write_pages(project: Path, source: Path, menus: Menus, screens: Screens) -> None:
-    """Write a page in `source` for the README, each page of the manual and each notebook."""
-    shutil.copytree(project / "docs", source / "docs", copy_function=shutil.copyfile)
-    shutil.copyfile(project / "LICENSE", source / "LICENSE")
-    (source / "static").mkdir()
-    for pages in menus.values():
-        for name, path in pages.items():
-            page = source / f"{name}.md"
-            page.parent.mkdir(exist_ok=True)
-            if path.suffix == ".md":
-                _write(page, path.read_text(encoding="utf-8"))
+    def _link(self, page: Tag, name: str, source: Path) -> None:
+        """Point links at pages and copied files. One to an absent page keeps only its words."""
+        for link in list(local_links(page, source)):
+            target = self._names.get(link.path) or book_page(link.path)
+            if target in self._names.values():
+                fragment = f"#{link.fragment}" if link.fragment else ""
+                link.point_to(_address(f"{target}.html", name) + fragment)
+                continue
+            is_withheld = target is not None or self._is_withheld(link.path)
+            if is_withheld or (content := content_of(link, source)) is None:
+                link.drop()
             else:
-                _write(page, _notebook(path, page, source, screens.get(path, [])))
-    front = _front_page(project, source, menus["Notebooks"], screens)
-    _write(source / "index.md", "\n\n".join([front, *map(_menu, menus, menus.values())]))
+                link.point_to(self._store(content, link.path.name, name))
+
+    def _is_withheld(self, path: Path) -> bool:
+        """A course publishes only the pages that it lists, and no site an unlisted solution."""
+        is_a_page = path.suffix.lower() in (".ipynb", ".md")
+        return is_a_page and (self._contents.is_course or path.parent.name == "solutions")
+
+    def _store(self, content: bytes, file_name: str, page: str) -> str:
+        """Save a file in the site, and return its address from a page."""
+        path = self._extra / "_files" / sha256(content).hexdigest()[:12] / file_name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+        return _address(path.relative_to(self._extra).as_posix(), page)
+
+    def _store_picture(self, image: Tag, page: str) -> None:
+        """Save a picture as a file, and keep its room free while it loads."""
+        kind, is_encoded, encoded = str(image["src"]).removeprefix("data:").partition(";base64,")
+        if not is_encoded:
+            return
+        content = b64decode(encoded)
+        image["src"] = self._store(content, f"picture{guess_extension(kind) or ''}", page)
+        with suppress(UnidentifiedImageError):
+            width, height = Image.open(BytesIO(content)).size
+            if "width" not in image.attrs and "height" not in image.attrs:
+                image["width"] = str(width)
+            image["style"] = f"aspect-ratio: {width} / {height}; {image.get('style', '')}"
+            image["loading"] = "lazy"
+
+    def _player(self, page: str, recording: str, alt: str) -> str:
+        """Save a recording as a script, which the page asks for when it comes into view."""
+        name = f"explorer-{sha256(recording.encode()).hexdigest()[:16]}"
+        script = f'regbook.arrive("{name}", "{recording}");'
+        address = self._store(script.encode(), f"{name}.js", page)
+        data = {"name": name, "src": address, "alt": alt, "outline": _outline(recording)}
+        attributes = " ".join(f'data-{key}="{escape(value)}"' for key, value in data.items())
+        waiting = "<noscript>This explorer needs JavaScript.</noscript>"
+        return f'<div class="regbook-player" {attributes}>{waiting}</div>'
+
+    def _offer(self, name: str, path: Path) -> str:
+        """Offer the download, with the commands that run it and any solutions."""
+        *_, folder, stem = "", "", *name.split("/")
+        file = f"{stem}-{folder}.ipynb" if folder in ("exercises", "solutions") else f"{stem}.ipynb"
+        solutions = name.replace("/exercises/", "/solutions/")
+        has_solutions = solutions != name and solutions in self._contents.pages
+        link = (
+            f' · <a href="{_address(solutions, name)}.html">Solutions</a>' if has_solutions else ""
+        )
+        offer = (ASSETS / "offer.html").read_text(encoding="utf-8")
+        address = self._store(path.read_bytes(), file, name)
+        wheel = _address(self._wheel, name)
+        return offer.format(address=address, file=file, solutions=link, wheel=wheel)
 
 
-def _front_page(project: Path, source: Path, notebooks: dict[str, Path], screens: Screens) -> str:
-    """The README, with the start page's first explorer in place of its picture."""
-    title, *rest = (project / "README.md").read_text(encoding="utf-8").split("\n\n")
-    name, path = next(iter(notebooks.items()))
-    welcome = f'<p><a class="start" href="{escape(name)}.html">Start reading</a></p>'
-    for screen in [screen for screen in screens.get(path, []) if screen.recording][:1]:
-        welcome = f"<p><b>{screen.question}</b></p>{_player(screen, source, '')}{welcome}"
-    parts = [title, _fenced("{raw} html", welcome), *rest]
-    return "\n\n".join(part for part in parts if not part.startswith("![") or not screens)
+def _address(target: str, page: str) -> str:
+    return quote(posixpath.relpath(f"/{target}", f"/{posixpath.dirname(page)}"))
 
 
-def _menu(title: str, pages: Iterable[str]) -> str:
-    return _fenced("{toctree}", "\n".join([":hidden:", f":caption: {title}", "", *pages]))
+def _give_title_and_anchors(page: BeautifulSoup, source: Path) -> None:
+    """A Markdown file's anchors are GitHub's, and a notebook's are JupyterLab's."""
+    first = page.select_one(".cell > *")
+    if first is None or first.name != "h1":
+        page.insert(
+            0, soup(f'<div class="text_cell"><h1 id="top">{escape(source.stem)}</h1></div>')
+        )
+    seen: Counter[str] = Counter()
+    for heading in page.select(f".text_cell > :is({', '.join(HEADINGS)})"):
+        anchor = str(heading["id"])
+        if source.suffix.lower() == ".md":
+            anchor = re.sub(r"[^\w-]", "", anchor.lower())
+        heading["id"] = f"{anchor}-{seen[anchor]}" if seen[anchor] else anchor or "section"
+        seen[anchor] += 1
 
 
-def _write(page: Path, text: str) -> None:
-    """Write a page, pointing its links to notebooks and the README at their pages."""
-    page.write_text(LOCAL_LINK.sub(_site_link, text), encoding="utf-8")
-
-
-def _site_link(link: re.Match[str]) -> str:
-    path = re.sub(r"\.ipynb$", ".md", link["path"]).replace("../README.md", "../index.md")
-    return path + (f"#{default_slugify(unquote(link['heading']))}" if link["heading"] else "")
-
-
-def _notebook(path: Path, page: Path, source: Path, screens: list[Screen]) -> str:
-    copy, parts = page.with_name(f"files-{page.stem}") / f"{page.stem}.ipynb", []
-    copy.parent.mkdir()
-    shutil.copyfile(path, copy)
-    cells = nbformat.read(path, as_version=4).cells
-    up = "../" * (len(page.relative_to(source).parts) - 1)
-    for place, cell in enumerate(cells):
-        if cell.cell_type == "markdown":
-            parts.append(RUN_ALL.sub("", cell.source))
-        elif cell.cell_type == "code":
-            parts.append(_fenced("python", NEEDS.sub("", cell.source)))
-            recorded = [s for s in screens if s.place == place and s.recording]
-            outputs = [o for o in cell.outputs if not (recorded and _is_explorer(o))]
-            parts += [_output(o, cell.metadata.get("alt", ""), page.parent) for o in outputs]
-            parts += [_fenced("{raw} html", _player(screen, source, up)) for screen in recorded]
-    text = "\n\n".join(parts).strip()
-    title, _, body = text.partition("\n") if text.startswith("# ") else (f"# {path.stem}", "", text)
-    offer = f"{{download}}`Download this notebook <{copy.parent.name}/{copy.name}>`"
-    return f"{title}\n\n{offer}\n\n{body}"
-
-
-def _is_explorer(output: NotebookNode) -> bool:
-    data = output.get("data", {})
-    if "image/png" in data:  # A figure's text is only its size, between angle brackets.
-        return not data.get("text/plain", "<").startswith("<")
-    return "regbook-readout" in data.get("text/html", "")
-
-
-def _player(screen: Screen, source: Path, up: str) -> str:
-    """Save a recording as a script, which the page asks for when it comes into view."""
-    name = f"explorer-{sha256(screen.recording.encode()).hexdigest()[:16]}"
-    script = f'regbook.arrive("{name}", "{screen.recording}");'
-    (source / "static" / f"{name}.js").write_text(script, encoding="utf-8")
-    data = f'data-name="{name}" data-src="{up}_static/{name}.js" data-alt="{escape(screen.alt)}"'
-    waiting = "<noscript>This explorer needs JavaScript.</noscript>"
-    return f'<div class="regbook-player" {data}>{waiting}</div>'
-
-
-def _output(output: NotebookNode, alt: str, pictures: Path) -> str:
-    """Return an output in the richest form that needs no kernel."""
-    data = output.get("data", {})
-    text = data.get("text/plain") or output.get("text") or "\n".join(output.get("traceback", []))
-    if "image/png" in data:
-        return _picture(output, alt, pictures)
-    html = data.get("text/html") or f"<pre>{escape(TERMINAL_COLOURS.sub('', text))}</pre>"
-    return _fenced("{raw} html", f'<div class="output">{html}</div>')
-
-
-def _picture(output: NotebookNode, alt: str, folder: Path) -> str:
-    """Save a picture. An explorer's text gives the numbers shown; a figure's, only its size."""
-    png, is_still = b64decode(output.data["image/png"]), _is_explorer(output)
-    name = f"{sha256(png).hexdigest()[:16]}.png"
-    (folder / name).write_bytes(png)
-    numbers = output.data.get("text/plain", "") if is_still else ""
-    words = " ".join((alt or numbers or "The figure that the code above draws").split())
-    options = [f":alt: |\n:  {words}"]
-    if width := output.metadata.get("image/png", {}).get("width"):
-        options.append(f":width: {int(width)}px")
-    if not is_still:
-        return _fenced(f"{{figure}} {name}", "\n".join(options))
-    return _fenced(f"{{figure}} {name}", "\n".join([*options, ":figclass: still", "", STILL]))
-
-
-def _fenced(kind: str, text: str) -> str:
-    """Put text in a fence that no backticks within it can close."""
-    fence = "```" + max(re.findall("`+", text), key=len, default="")
-    return f"{fence}{kind}\n{text}\n{fence}"
+def _outline(recording: str) -> str:
+    """A recording's controls and first numbers, from which the player can take its full height."""
+    whole = json.loads(gzip.decompress(b64decode(recording)))
+    start = 0
+    for control in whole["controls"]:
+        start = start * len(control["written"]) + control["start"]
+        shown = control["written"] if control["menu"] else [control["written"][control["start"]]]
+        control.update(written=shown, numbers=[], start=0)
+    return json.dumps(
+        whole | {"texts": [whole["texts"][whole["frames"][start][0]]], "frames": [[0]]}
+    )

@@ -1,73 +1,98 @@
-"""A Sphinx extension for the book's numbers: it links each mention, and lists them for searches."""
+"""The book's numbers and terms on the site: a mention becomes a link, and a search finds each."""
 
 import json
+import posixpath
 import re
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+from urllib.parse import quote, unquote
 
-from docutils import nodes
-from sphinx.application import Sphinx
+from bs4 import Tag
+from bs4.element import NavigableString
+
+from regbook.course.rendering import soup
 
 NUMBER = r"(?:\d+|A)(?:\.\d+)+"
 SECTIONS = re.compile(rf"^{NUMBER}(?:(?:[–-]|, | and ){NUMBER})*")
 MENTION = re.compile(
     rf"\b(Section|Figure|Table|Exercise)s?\s({NUMBER})|\b(Chapter|Appendix)\s(\d+|A)\b"
 )
-_UNLINKED = (
-    nodes.title,
-    nodes.reference,
-    nodes.literal,
-    nodes.FixedTextElement,
-    nodes.math,
-    nodes.strong,
-)
+EXERCISE_SECTIONS = ["1.22", "2.14", "3.7", "4.9", "5.12", "6.17"]
+EXERCISE_SECTIONS += ["7.9", "8.13", "9.14", "10.7", "11.6", "12.5"]
+_UNLINKED = ["a", "code", "pre", "strong", "summary", "h1", "h2", "h3", "h4", "h5", "h6"]
+_MATHEMATICS = re.compile(r"\$\$.*?\$\$|\$[^$]*\$|\\begin.*\\end", re.DOTALL)
 
 
 class Place(NamedTuple):
-    """Where something is. Of places with one name, that of least `rank` is meant."""
+    """Where something is."""
 
-    rank: int
     page: str
     anchor: str
     title: str
 
-
-def _places(app: Sphinx) -> dict[str, Place]:
-    return vars(app.env).setdefault("regbook_places", {})
-
-
-def _note_places(app: Sphinx, tree: Any) -> None:
-    page, places = app.env.docname, _places(app)
-    for name, node, title in _named_parts(page, tree):
-        if not node["ids"]:
-            node["ids"].append(nodes.make_id(name))
-        place = Place("solutions/" in page, page, node["ids"][0], " ".join(title.split())[:90])
-        if name not in places or place.rank < places[name].rank:  # The lesson comes first.
-            places[name] = place
+    def address(self, start: str = "") -> str:
+        """Return the link to it from the page `start`."""
+        page = posixpath.relpath(f"/{self.page}", f"/{posixpath.dirname(start)}")
+        return f"{quote(page)}.html#{quote(self.anchor)}"
 
 
-def _named_parts(page: str, tree: Any) -> Iterator[tuple[str, Any, str]]:
+def link_and_list(pages: Mapping[str, Tag]) -> str:
+    """Link each mention in the pages. Return the script that tells a search of every place."""
+    places: dict[str, Place] = {}
+    for page in sorted(pages, key=lambda name: "solutions/" in name):
+        for name, tag, title in _named_parts(page, pages[page]):
+            anchor = str(tag.attrs.setdefault("id", name.lower().replace(" ", "-")))
+            places.setdefault(name.lower(), Place(page, anchor, " ".join(title.split())[:90]))
+    topics = [topic for page, html in pages.items() for topic in _topics(page, html)]
+    for page, html in pages.items():
+        _link_mentions(page, html, places)
+    numbered = {name: [place.address(), place.title] for name, place in places.items()}
+    worded = [[words, rank, place.address(), place.title] for words, rank, place in topics]
+    return f"regbook.search({json.dumps(numbered)}, {json.dumps(worded)});"
+
+
+def _headings(html: Tag) -> list[Tag]:
+    return html.select(".text_cell > :is(h1, h2, h3, h4)")
+
+
+def _named_parts(page: str, html: Tag) -> Iterator[tuple[str, Tag, str]]:
     is_chapter = re.fullmatch(r"notebooks/[^/]+", page)
-    for section in tree.findall(nodes.section):
-        title = section[0].astext()
+    for heading in _headings(html):
+        title = heading.get_text()
         if page == "docs/differences" and (found := re.match(r"([\w.]+):\S+", title)):
-            yield f"erratum {found[1]}".lower(), section, f"Where the book differs: {title}"
-            yield found[0].lower(), section, f"Where the book differs: {title}"
-        elif (found := re.match(rf"Exercise {NUMBER}", title)) or (
-            is_chapter and (found := re.match(r"(Chapter \d+|Appendix A)\b", title))
-        ):
-            yield found[0].lower(), section, title
+            yield f"erratum {found[1]}", heading, f"Where the book differs: {title}"
+            yield found[0], heading, f"Where the book differs: {title}"
+        elif found := re.match(rf"(?:Exercise|Math problem) ({NUMBER})", title):
+            yield f"exercise {found[1]}" if "Exercise" in found[0] else found[0], heading, title
+        elif is_chapter and (found := re.match(r"(Chapter \d+|Appendix A)\b", title)):
+            yield found[0], heading, title
+        elif found := re.match(r"Exercises . Chapter (\d+)\b", title):
+            numbers = (n for n in EXERCISE_SECTIONS if n.startswith(f"{found[1]}."))
+            yield from ((f"section {number}", heading, title) for number in numbers)
         elif is_chapter and (found := SECTIONS.match(title)):
-            for number in _each_number(found[0]):
-                yield f"section {number}".lower(), section, title
-    for strong in tree.findall(nodes.strong) if is_chapter else ():
-        if found := re.match(rf"(Figure|Table)s? ({NUMBER}.*)", strong.astext()):
-            caption = strong.parent
-            above = caption.previous_sibling()
-            node = above if isinstance(above, nodes.figure) else caption
+            yield from ((f"section {number}", heading, title) for number in _each_number(found[0]))
+    for strong in html.select(".text_cell strong") if is_chapter else ():
+        found = re.match(rf"(Figure|Table)s? ({NUMBER}.*)", strong.get_text())
+        if found and (caption := strong.parent):
+            above = strong.find_parent(class_="cell").find_previous_sibling()  # type: ignore[union-attr]
+            is_under_picture = above and above.img and not caption.find_previous_sibling()
+            tag = above if above and is_under_picture else caption
             for number in _each_number(found[2]):
-                yield f"{found[1]} {number}".lower(), node, caption.astext()
+                yield f"{found[1]} {number}", tag, caption.get_text()
+
+
+def _topics(page: str, html: Tag) -> Iterator[tuple[str, int, Place]]:
+    """Yield a lesson's terms, which rank first, and its headings."""
+    if not re.fullmatch(r"notebooks/[^/]+|course/.+", page) or not (headings := _headings(html)):
+        return
+    chapter = headings[0].get_text().partition(" · ")[0]
+    places = {
+        str(h["id"]): Place(page, str(h["id"]), f"{h.get_text()} ({chapter})") for h in headings
+    }
+    for term in html.select("[id='New-terms'] + ul a[href^='#']"):
+        if place := places.get(unquote(str(term["href"])[1:])):
+            yield term.get_text().lower(), 0, place
+    yield from ((h.get_text().lower(), 1, places[str(h["id"])]) for h in headings)
 
 
 def _each_number(text: str) -> Iterator[str]:
@@ -87,31 +112,16 @@ def _find(places: dict[str, Place], kind: str, number: str) -> Place | None:
     return places.get(name)
 
 
-def _link_mentions(app: Sphinx, tree: Any, page: str) -> None:
-    for text in list(tree.findall(nodes.Text)):
-        if isinstance(text.parent, _UNLINKED) or isinstance(text.parent.parent, _UNLINKED):
-            continue
-        parts, end = list[nodes.Node](), 0
-        for found in MENTION.finditer(text):
-            place = _find(_places(app), found[1] or found[3], found[2] or found[4])
-            if place is not None:
-                address = f"{app.builder.get_relative_uri(page, place.page)}#{place.anchor}"
-                link = nodes.reference(found[0], found[0], refuri=address, internal=True)
-                parts += [nodes.Text(text[end : found.start()]), link]
-                end = found.end()
-        if parts:
-            text.parent.replace(text, [*parts, nodes.Text(text[end:])])
-
-
-def _write_places(app: Sphinx, error: Exception | None) -> None:
-    listed = {name: [f"{p.page}.html#{p.anchor}", p.title] for name, p in _places(app).items()}
-    if error is None:
-        script = f"regbook.search({json.dumps(listed)});"
-        Path(app.outdir, "_static", "places.js").write_text(script, encoding="utf-8")
-
-
-def setup(app: Sphinx) -> None:
-    """Register the extension."""
-    app.connect("doctree-read", _note_places)
-    app.connect("doctree-resolved", _link_mentions)
-    app.connect("build-finished", _write_places)
+def _link_mentions(page: str, html: Tag, places: dict[str, Place]) -> None:
+    for cell in html.select(".text_cell"):
+        for text in cell.find_all(string=MENTION):
+            if type(text) is not NavigableString or text.find_parent(_UNLINKED):
+                continue
+            formulas = [range(*found.span()) for found in _MATHEMATICS.finditer(text)]
+            parts, end = list[Tag | str](), 0
+            for found in MENTION.finditer(text):
+                place = _find(places, found[1] or found[3], found[2] or found[4])
+                if place and not any(found.start() in formula for formula in formulas):
+                    link = soup(f'<a href="{place.address(page)}">{found[0]}</a>')
+                    parts, end = [*parts, text[end : found.start()], link], found.end()
+            text.replace_with(*parts, text[end:])

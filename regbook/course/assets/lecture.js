@@ -1,10 +1,12 @@
-// The lecture view: screens, keys, and saving a picture.
+// The lecture view: slides, keys, and saving a picture.
 
 (() => {
-  const screens = [...document.querySelectorAll("section")];
+  const screens = [...document.querySelectorAll("section.slide")];
   const look = document.body.classList;
   const chosen = new Map(); // for each player, the control that the keys move
+  const [LARGEST, SMALLEST] = [30, 18]; // lettering, in twentieths of a rem
   let place = 0;
+  let usesLetters = true;
 
   const root = () => screens[place].querySelector(".regbook-player");
   const player = () => root()?.player;
@@ -21,9 +23,64 @@
     document.querySelector("nav output").value = `${place + 1} / ${screens.length}`;
     look.remove("notes");
     remember();
+    offerControls();
+    fit();
     if (root()) await regbook.start(root());
     const all = player()?.controls;
     if (all) choose(control() ?? all.find((one) => !one.menu) ?? all[0]);
+  }
+
+  const within = (selector) => [...screens[place].querySelectorAll(selector)];
+  const answers = () => within(".content .text_cell > details");
+
+  function offerControls() {
+    const help = root() ? "← → move · Shift: faster · ↑ ↓ next control" : "← → turn the page";
+    document.querySelector("nav .help").textContent = help;
+    const offer = (selector, is) => document.querySelectorAll(selector).forEach((button) => (button.hidden = !is));
+    offer("[data-key=r]", answers().length);
+    offer("[data-key=t]", within("aside").length);
+    offer("[data-save=png], [data-save=svg]", root());
+  }
+
+  // Use the largest lettering at which the slide fits, even with its longest answer showing.
+  function fit() {
+    const [content] = within(".content");
+    const folds = answers();
+    const wasOpen = folds.map((fold) => fold.open);
+    const parts = [content, ...within(".content :is(pre, .wide, .output_subarea, mjx-container[display])")];
+    const spills = () =>
+      content.scrollHeight > content.clientHeight + 1 || parts.some((part) => part.scrollWidth > part.clientWidth + 1);
+    const spillsAt = (size) => {
+      content.style.setProperty("--size", `${size / 20}rem`);
+      return (folds.length ? folds : [null]).some((open) => {
+        for (const fold of folds) fold.open = fold === open;
+        return spills();
+      });
+    };
+    let size = LARGEST;
+    while (spillsAt(size) && size > SMALLEST) size--;
+    content.dataset.fits = !spillsAt(size);
+    folds.forEach((fold, index) => (fold.open = wasOpen[index]));
+    if (content.dataset.fits === "false") content.tabIndex = 0;
+  }
+
+  function next() {
+    const [hidden] = within(".fragment:not(.shown)");
+    if (hidden) hidden.classList.add("shown");
+    else show(place + 1);
+  }
+
+  function previous() {
+    const last = within(".fragment.shown").pop();
+    if (last) last.classList.remove("shown");
+    else show(place - 1);
+  }
+
+  // Each press shows what is said of the next choice.
+  function reveal() {
+    const folds = answers();
+    const wanted = folds.findIndex((fold) => fold.open) + 1;
+    folds.forEach((fold, index) => (fold.open = index === wanted));
   }
 
   function choose(one) {
@@ -33,26 +90,27 @@
     one.input.focus();
   }
 
-  // While there are notes out of sight, the up and down keys scroll them.
+  // With one control or none to choose, the up and down keys scroll the notes.
   function upOrDown(step) {
-    const notes = screens[place].querySelector("aside");
-    const all = player()?.controls;
-    if (notes && notes.scrollHeight > notes.clientHeight + 1) notes.scrollTop += step * 60;
-    else if (all) choose(all.at((all.indexOf(control()) + step) % all.length));
+    const all = player()?.controls ?? [];
+    if (all.length > 1) choose(all.at((all.indexOf(control()) + step) % all.length));
+    else within("aside")[0]?.scrollBy(0, step * 60);
   }
 
   const move = (steps) => control()?.set(control().place + steps);
 
   const KEYS = {
-    PageDown: () => show(place + 1),
-    PageUp: () => show(place - 1),
-    ArrowRight: (stride) => move(stride),
-    ArrowLeft: (stride) => move(-stride),
-    End: () => move(Infinity),
-    Home: () => move(-Infinity),
+    PageDown: next,
+    PageUp: previous,
+    " ": next,
+    ArrowRight: (stride) => (root() ? move(stride) : next()),
+    ArrowLeft: (stride) => (root() ? move(-stride) : previous()),
+    End: () => (root() ? move(Infinity) : show(Infinity)),
+    Home: () => (root() ? move(-Infinity) : show(0)),
     ArrowDown: () => upOrDown(1),
     ArrowUp: () => upOrDown(-1),
-    t: () => look.toggle("notes"),
+    r: reveal,
+    t: () => (look.toggle("notes"), fit()),
     d: () => (look.toggle("dark"), remember()),
     f: () =>
       document.fullscreenElement
@@ -65,7 +123,10 @@
 
   function onKey(event) {
     const isTyping = event.target.type === "text" && !event.key.startsWith("Page");
-    if (isTyping && event.key === "Enter") choose(controlOf(event.target));
+    if (isTyping && event.key === "Escape") event.target.value = controlOf(event.target).text;
+    if (isTyping && ["Enter", "Escape"].includes(event.key)) choose(controlOf(event.target));
+    if (event.key === " " ? event.target.matches("button, summary, select") : event.key.length === 1 && !usesLetters) return;
+    if (event.target.matches("aside") && event.key.startsWith("Arrow")) return;
     const act = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
     if (!act || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
@@ -114,15 +175,12 @@
   for (const button of document.querySelectorAll("nav button")) {
     const { key, save: ending } = button.dataset;
     button.onmousedown = (event) => event.preventDefault(); // The chosen control keeps the focus.
-    button.onclick = key ? () => KEYS[key]() : () => save(ending);
+    if (key || ending) button.onclick = key ? () => KEYS[key]() : () => save(ending);
   }
-  window.MathJax?.startup.promise.then(() => {
-    for (const formula of document.querySelectorAll(".math")) {
-      const display = formula.classList.contains("block");
-      formula.replaceChildren(MathJax.tex2svg(formula.textContent, { display }));
-    }
-    MathJax.startup.document.updateDocument(); // This adds its style sheet.
-  });
+  document.querySelector("nav .letters").onclick = ({ target }) => (target.ariaPressed = usesLetters = !usesLetters);
+  for (const event of ["typeset", "resize", "load"]) addEventListener(event, fit);
+  // A handout needs every explorer to have been drawn.
+  addEventListener("load", () => document.querySelectorAll(".regbook-player").forEach(regbook.start));
 
   const [number, theme] = location.hash.slice(1).split("-");
   look.toggle("dark", theme ? theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches);

@@ -1,4 +1,4 @@
-// The web edition: searching by the book's numbers, and enlarging a figure.
+// The web edition: searching by the book's numbers and topics, jumping to a place, and enlarging a figure.
 
 (() => {
   const { make } = regbook;
@@ -20,29 +20,68 @@
     return [...new Set(isSection ? [holder, ...names] : names)];
   }
 
-  regbook.search = (places) => {
-    const found = meant(places).map((name) => places[name]);
-    if (found.length === 1) return location.replace(found[0][0]);
+  // The sections that teach a topic: where it is defined, and then the headings that name it.
+  function about(topics) {
+    const words = (text) => ` ${text.replace(/[^\p{L}\p{N}]+/gu, " ").replace(/s\b/g, "").trim()} `;
+    const wanted = words(query);
+    const rank = ([text, kind]) => (words(text) === wanted ? 0 : 1.5 - kind / 2);
+    const found = topics.filter(([text]) => wanted.trim() && words(text).includes(wanted));
+    const sections = found.sort((a, b) => rank(a) - rank(b)).map(([, , href, title]) => [href, title]);
+    return [...new Map(sections)].slice(0, 8);
+  }
+
+  regbook.search = (places, topics) => {
+    const numbered = meant(places).map((name) => places[name]);
+    if (numbered.length === 1) return location.replace(numbered[0][0]);
+    const found = numbered.length ? numbered : about(topics);
     const items = found.map(([href, title]) => make("li", {}, make("a", { href }, title)));
-    document.querySelector("#search-results").hidden = found.length > 0;
+    document.querySelector("#search-results").hidden = numbered.length > 0;
     if (found.length) document.querySelector("article").prepend(make("ul", { className: "places" }, ...items));
   };
+
+  // Sphinx cuts its snippets from a page's source, in which mathematics is still TeX.
+  function hideTexInSnippets() {
+    const asText = Search.htmlToText;
+    Search.htmlToText = (...given) => asText(...given).replace(/\$\$[^]*?\$\$|\$[^$]*\$/g, "…");
+  }
+
+  // Typesetting changes the height of what stands above the place that was asked for.
+  function showTarget() {
+    const target = location.hash && document.getElementById(decodeURIComponent(location.hash.slice(1)));
+    if (!target) return;
+    for (let fold = target.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+    target.querySelector(":scope > .collapsed")?.setAttribute("open", "");
+    target.scrollIntoView({ behavior: "instant" });
+  }
 
   function enlarge(figure) {
     const dialog = make("dialog", { className: "enlarged" }, make("img", { src: figure.src, alt: figure.alt }));
     dialog.onclick = () => dialog.close();
+    dialog.onkeydown = (event) => ["Enter", " "].includes(event.key) && (event.preventDefault(), dialog.close());
     dialog.onclose = () => dialog.remove();
     document.body.appendChild(dialog).showModal();
   }
 
+  let hasMoved = false;
+  for (const event of ["wheel", "touchmove", "keydown"]) addEventListener(event, () => (hasMoved = true));
+  addEventListener("typeset", () => hasMoved || showTarget());
+  addEventListener("hashchange", showTarget);
+
   addEventListener("DOMContentLoaded", () => {
     if (query && document.querySelector("#search-results")) {
       document.head.append(make("script", { src: "_static/places.js" }));
+      hideTexInSnippets();
     }
-    for (const figure of document.querySelectorAll("article figure img")) {
+    for (const figure of document.querySelectorAll(".output_subarea > img")) {
       figure.tabIndex = 0;
       figure.onclick = () => enlarge(figure);
-      figure.onkeyup = ({ key }) => key === "Enter" && enlarge(figure);
+      figure.onkeydown = (event) => event.key === "Enter" && (event.preventDefault(), enlarge(figure));
+    }
+    for (const link of document.querySelectorAll(".running pre a")) link.replaceWith(link.href);
+    for (const link of document.querySelectorAll(".toc-drawer a, .sidebar-drawer a")) {
+      link.addEventListener("click", () => {
+        for (const drawer of document.querySelectorAll(".sidebar-toggle")) drawer.checked = false;
+      });
     }
   });
 })();

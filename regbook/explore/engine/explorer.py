@@ -16,7 +16,7 @@ from IPython import get_ipython
 from matplotlib.figure import Figure
 
 from regbook.common.arguments import require_choice, require_whole
-from regbook.common.outputs import MARK, WIDGET_VIEW
+from regbook.common.outputs import MARK, WIDGET_VIEW, is_unattended
 from regbook.explore.engine import readout
 from regbook.explore.engine.canvas import Canvas
 from regbook.explore.engine.controls import Control, require_control, require_reachable
@@ -38,6 +38,7 @@ _NOTICE = (
 
 # For each notebook cell, its latest run and the explorers which that run made.
 _made_by_cell: dict[str, tuple[str, list["Explorer"]]] = {}
+_by_widget: weakref.WeakValueDictionary[str, "Explorer"] = weakref.WeakValueDictionary()
 
 
 class Explorer:
@@ -87,6 +88,7 @@ class Explorer:
         )
         self._box = widgets.VBox([bar, notice, self._image, self._text])
         self._box.add_class("regbook-explorer")
+        _by_widget[self._box.model_id] = self
         self._is_displayed, self._answers = False, count()
         self._waiting: list[Callable[[], object]] = []
         self._png = b""  # A notebook first asks for a sharper one.
@@ -264,8 +266,17 @@ class Explorer:
         captioned.save(still, "png", compress_level=2)
         view = {"version_major": 2, "version_minor": 0, "model_id": self._box.model_id}
         self._rest.then(self._get_ready)
-        data = {WIDGET_VIEW: view, "image/png": still.getvalue(), "text/plain": repr(self)}
+        data: dict[str, Any] = {"image/png": still.getvalue(), "text/plain": repr(self)}
+        if not is_unattended():  # A page made from the saved file would prefer a dead widget.
+            data[WIDGET_VIEW] = view
         return data, {MARK: "explorer", "image/png": {"width": captioned.width // 2}}
+
+
+def explorers_in(box: widgets.Widget) -> list[Explorer]:
+    """Find the explorers whose `widget` is this one, or lies within it."""
+    if (owner := _by_widget.get(box.model_id)) is not None:
+        return [owner]
+    return [found for child in getattr(box, "children", ()) for found in explorers_in(child)]
 
 
 def _failure(error: Exception) -> Values:

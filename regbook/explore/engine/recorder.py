@@ -28,7 +28,7 @@ Move = Callable[[dict[str, Any]], tuple[str, str, bool]]
 def record(
     canvas: Canvas, controls: Mapping[str, Control], move: Move, named: Collection[float] = ()
 ) -> str:
-    """Return the recording: gzipped JSON, in base 64. page/player.js reads it."""
+    """Return the recording: gzipped JSON, in base 64. assets/player.js reads it."""
     style: Any = {"svg.fonttype": "none", "svg.image_inline": True, "savefig.bbox": "standard"}
     with mpl.rc_context(style | {"svg.hashsalt": uuid4().hex}):
         panes = svg.panes(canvas)

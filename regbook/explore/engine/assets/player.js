@@ -1,4 +1,4 @@
-// Plays what regbook/explore/_recorder.py recorded. It swaps pieces of SVG, and computes nothing.
+// Plays what recorder.py recorded. It swaps pieces of SVG, and computes nothing.
 
 window.regbook = (() => {
   const SVG = "http://www.w3.org/2000/svg";
@@ -150,7 +150,14 @@ window.regbook = (() => {
     { rootMargin: "400px" },
   );
   addEventListener("DOMContentLoaded", () => {
-    for (const root of document.querySelectorAll(".regbook-player")) watcher.observe(root);
+    for (const root of document.querySelectorAll(".regbook-player")) {
+      // An outline gives the explorer its full height at once, so that nothing moves when it loads.
+      if (root.dataset.outline && !root.ready) {
+        new Player(root, JSON.parse(root.dataset.outline));
+        root.firstChild.inert = true;
+      }
+      watcher.observe(root);
+    }
   });
 
   return { start, make, drawn, arrive: (name, packed) => awaited.get(name)(packed) };

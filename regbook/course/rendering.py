@@ -1,0 +1,155 @@
+"""A notebook as HTML, by Jupyter's own nbconvert, for the site, the lecture and the report."""
+
+import logging
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from bs4 import BeautifulSoup, Tag
+from nbconvert import HTMLExporter
+from nbformat import NotebookNode, v4
+from traitlets.config import Config
+
+from regbook.common.outputs import MARK, RECORDING, WIDGET_VIEW
+from regbook.course.fresh_outputs import is_explorer
+from regbook.explore.engine.pages import player
+
+ASSETS = Path(__file__).with_name("assets")
+HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
+_STILL = "A still picture: this explorer was not recorded. To move it, run the notebook."
+_WIDGET = "A widget stands here, which needs a running notebook."
+_NO_ALT = "No description has been provided for this image"  # as nbconvert puts it
+
+
+@dataclass
+class Cell:
+    """A cell's `html`, and the notebook's own `metadata` for it."""
+
+    html: Tag
+    metadata: dict[str, Any]
+
+    @property
+    def is_code(self) -> bool:
+        """Whether this is a code cell."""
+        return "code_cell" in self.html.get_attribute_list("class")
+
+
+def soup(html: str) -> BeautifulSoup:
+    """Parse some HTML."""
+    return BeautifulSoup(html, "html.parser")
+
+
+def as_notebook(markdown: str) -> NotebookNode:
+    """Return a notebook that shows a page of Markdown."""
+    return v4.new_notebook(cells=[v4.new_markdown_cell(markdown)])
+
+
+def render(notebook: NotebookNode, play: Callable[[str, str], str] = player) -> list[Cell]:
+    """Render each cell that is not tagged `remove-cell`. `play` writes a recording's HTML."""
+    cells = []
+    for cell in notebook.cells:
+        tags = cell.metadata.get("tags", [])
+        if "remove-cell" in tags or not cell.source.strip():
+            continue
+        if cell.cell_type == "code":
+            outputs = [] if "remove-output" in tags else cell.outputs
+            shown = [
+                each for o in outputs for each in _shown(o, cell.metadata.get("alt", ""), play)
+            ]
+            cell = NotebookNode(cell | {"outputs": shown})
+        # One cell at a time, so that a tag that one leaves open cannot swallow the next.
+        alone = NotebookNode(notebook | {"cells": [cell], "metadata": _language(notebook)})
+        if html := soup(_exporter().from_notebook_node(alone)[0]).select_one(".cell"):
+            cells.append(Cell(_tidied(html, cell), cell.metadata))
+    return cells
+
+
+@cache
+def _exporter() -> HTMLExporter:
+    return HTMLExporter(
+        Config({"TagRemovePreprocessor": {"enabled": False}}),
+        template_name="classic",
+        template_file="base.html.j2",
+        default_preprocessors=[],
+        exclude_input_prompt=True,
+        exclude_output_prompt=True,
+        exclude_anchor_links=True,
+        log=_silent_log(),
+    )
+
+
+def _silent_log() -> logging.Logger:
+    """nbconvert would warn of each picture that has no alt text."""
+    log = logging.getLogger(__name__)
+    log.setLevel(logging.ERROR)
+    return log
+
+
+def _language(notebook: NotebookNode) -> NotebookNode:
+    name = notebook.metadata.get("language_info", {}).get("name", "python")
+    lexer = "ipython3" if name == "python" else name
+    return NotebookNode(language_info=NotebookNode(name=name, pygments_lexer=lexer))
+
+
+def _shown(output: NotebookNode, alt: str, play: Callable[[str, str], str]) -> list[NotebookNode]:
+    """Put in place of what needs a kernel something that does not."""
+    data = output.get("data", {})
+    if RECORDING in data:
+        return [_html(_result(result, alt, play)) for result in data[RECORDING]]
+    if output.get("metadata", {}).get(MARK) == "progress":
+        return []
+    if is_explorer(output) and "image/png" in data:
+        picture = {"image/png": data["image/png"]}
+        metadata = output.metadata | {"alt": alt or data.get("text/plain", "")}
+        still = v4.new_output("display_data", picture, metadata=metadata)
+        return [still, _html(f'<p class="still">{_STILL}</p>')]
+    return [_html(f'<p class="still">{_WIDGET}</p>')] if WIDGET_VIEW in data else [output]
+
+
+def _result(result: dict[str, str], alt: str, play: Callable[[str, str], str]) -> str:
+    if "recording" in result:
+        return play(result["recording"], alt)
+    reason = f"<p>This explorer could not be made.</p><pre>{escape(result['failure'])}</pre>"
+    return f'<div class="failure" role="alert">{reason}</div>'
+
+
+def _html(html: str) -> NotebookNode:
+    return v4.new_output("display_data", {"text/html": html})
+
+
+def _tidied(html: Tag, cell: NotebookNode) -> Tag:
+    """Fold what JupyterLab shows folded, and drop what it would not show."""
+    tags, hidden = cell.metadata.get("tags", []), cell.metadata.get("jupyter", {})
+    html.attrs.pop("id", None)
+    if cell.cell_type == "markdown":
+        for unsafe in html.find_all(["script", "style"]):
+            unsafe.decompose()
+        html = html.select_one(".text_cell_render") or html
+        html["class"] = "cell text_cell rendered_html"
+    if "remove-input" in tags:
+        remove(html, ".input")
+    if hidden.get("source_hidden") or "hide-input" in tags:
+        _fold(html.select_one(".input"), "Show the code")
+    if hidden.get("outputs_hidden") or "hide-output" in tags:
+        _fold(html.select_one(".output_wrapper"), "Show the output")
+    for image in html.find_all("img", alt=_NO_ALT):
+        image["alt"] = cell.metadata.get("alt") or "A picture with no description"
+    for heading in html.find_all(HEADINGS):
+        heading["id"] = re.sub(r"\s", "-", heading.get_text().strip())  # JupyterLab's anchor
+    return html
+
+
+def _fold(part: Tag | None, summary: str) -> None:
+    if part is not None:
+        fold: Any = soup(f'<details class="folded"><summary>{summary}</summary></details>').details
+        part.wrap(fold)
+
+
+def remove(html: Tag, selector: str) -> None:
+    """Delete the parts that a CSS selector finds."""
+    for part in html.select(selector):
+        part.extract()

@@ -36,7 +36,7 @@ class Link(NamedTuple):
 
 def local_links(html: Tag, source: Path) -> Iterator[Link]:
     """Yield the links and pictures whose addresses are relative to the file `source`."""
-    for tag in html.select("a[href], [src]"):
+    for tag in html.find_all(lambda tag: ("href" if tag.name == "a" else "src") in tag.attrs):
         attribute = "href" if tag.name == "a" else "src"
         address = urlsplit(str(tag[attribute]))
         if address.path and not (address.scheme or address.netloc or address.path[0] in "/\\"):

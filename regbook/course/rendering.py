@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from bs4 import BeautifulSoup, Tag
+from bs4.element import AttributeValueList
 from nbconvert import HTMLExporter
 from nbformat import NotebookNode, v4
 from traitlets.config import Config
@@ -61,9 +62,11 @@ def render(notebook: NotebookNode, play: Callable[[str, str], str] = player) -> 
                 each for o in outputs for each in _shown(o, cell.metadata.get("alt", ""), play)
             ]
             cell = NotebookNode(cell | {"outputs": shown})
+        elif cell.cell_type == "raw":  # JupyterLab shows it as plain text.
+            cell = v4.new_markdown_cell(f"<pre>{escape(cell.source)}</pre>", metadata=cell.metadata)
         # One cell at a time, so that a tag that one leaves open cannot swallow the next.
         alone = NotebookNode(notebook | {"cells": [cell], "metadata": _language(notebook)})
-        if html := soup(_exporter().from_notebook_node(alone)[0]).select_one(".cell"):
+        if html := soup(_exporter().from_notebook_node(alone)[0]).find(class_="cell"):
             cells.append(Cell(_tidied(html, cell), cell.metadata))
     return cells
 
@@ -75,6 +78,7 @@ def _exporter() -> HTMLExporter:
         template_name="classic",
         template_file="base.html.j2",
         default_preprocessors=[],
+        filters={"clean_html": lambda html: html},  # Pygments has escaped the code already.
         exclude_input_prompt=True,
         exclude_output_prompt=True,
         exclude_anchor_links=True,
@@ -128,8 +132,8 @@ def _tidied(html: Tag, cell: NotebookNode) -> Tag:
     if cell.cell_type == "markdown":
         for unsafe in html.find_all(["script", "style"]):
             unsafe.decompose()
-        html = html.select_one(".text_cell_render") or html
-        html["class"] = "cell text_cell rendered_html"
+        html = html.find(class_="text_cell_render") or html
+        html["class"] = AttributeValueList(["cell", "text_cell", "rendered_html"])
     if "remove-input" in tags:
         remove(html, ".input")
     if hidden.get("source_hidden") or "hide-input" in tags:

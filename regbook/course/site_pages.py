@@ -54,7 +54,7 @@ class Pages:
             page.append(cell.html)
         _give_title_and_anchors(page, path)
         self._link(page, name, path)
-        for image in page.select("img[src^='data:image/']"):
+        for image in page.find_all("img", src=re.compile("^data:image/")):
             self._store_picture(image, name)
         if path.suffix.lower() == ".ipynb" and page.h1:
             page.h1.insert_after(soup(self._offer(name, path)))
@@ -159,7 +159,7 @@ def _give_title_and_anchors(page: BeautifulSoup, source: Path) -> None:
             0, soup(f'<div class="text_cell"><h1 id="top">{escape(source.stem)}</h1></div>')
         )
     seen: Counter[str] = Counter()
-    for heading in page.select(f".text_cell > :is({', '.join(HEADINGS)})"):
+    for heading in page.find_all(HEADINGS, id=True):
         anchor = str(heading["id"])
         if source.suffix.lower() == ".md":
             anchor = re.sub(r"[^\w-]", "", anchor.lower())

@@ -4,13 +4,14 @@ import json
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from bs4 import Tag
 from bs4.element import NavigableString
 
-from regbook.course.rendering import soup
+from regbook.course.rendering import HEADINGS, soup
 
 NUMBER = r"(?:\d+|A)(?:\.\d+)+"
 SECTIONS = re.compile(rf"^{NUMBER}(?:(?:[–-]|, | and ){NUMBER})*")
@@ -19,7 +20,7 @@ MENTION = re.compile(
 )
 EXERCISE_SECTIONS = ["1.22", "2.14", "3.7", "4.9", "5.12", "6.17"]
 EXERCISE_SECTIONS += ["7.9", "8.13", "9.14", "10.7", "11.6", "12.5"]
-_UNLINKED = ["a", "code", "pre", "strong", "summary", "h1", "h2", "h3", "h4", "h5", "h6"]
+_UNLINKED = ["a", "code", "pre", "strong", "summary", *HEADINGS]
 _MATHEMATICS = re.compile(r"\$\$.*?\$\$|\$[^$]*\$|\\begin.*\\end", re.DOTALL)
 
 
@@ -51,8 +52,12 @@ def link_and_list(pages: Mapping[str, Tag]) -> str:
     return f"regbook.search({json.dumps(numbered)}, {json.dumps(worded)});"
 
 
+def _prose(html: Tag) -> list[Tag]:
+    return html.find_all(class_="text_cell", recursive=False)
+
+
 def _headings(html: Tag) -> list[Tag]:
-    return html.select(".text_cell > :is(h1, h2, h3, h4)")
+    return [heading for cell in _prose(html) for heading in cell(HEADINGS, recursive=False)]
 
 
 def _named_parts(page: str, html: Tag) -> Iterator[tuple[str, Tag, str]]:
@@ -71,14 +76,19 @@ def _named_parts(page: str, html: Tag) -> Iterator[tuple[str, Tag, str]]:
             yield from ((f"section {number}", heading, title) for number in numbers)
         elif is_chapter and (found := SECTIONS.match(title)):
             yield from ((f"section {number}", heading, title) for number in _each_number(found[0]))
-    for strong in html.select(".text_cell strong") if is_chapter else ():
-        found = re.match(rf"(Figure|Table)s? ({NUMBER}.*)", strong.get_text())
-        if found and (caption := strong.parent):
-            above = strong.find_parent(class_="cell").find_previous_sibling()  # type: ignore[union-attr]
-            is_under_picture = above and above.img and not caption.find_previous_sibling()
-            tag = above if above and is_under_picture else caption
-            for number in _each_number(found[2]):
-                yield f"{found[1]} {number}", tag, caption.get_text()
+    for above, cell in pairwise(html.find_all(recursive=False)) if is_chapter else ():
+        for caption in cell("p", recursive=False):
+            labels = (
+                re.match(rf"(Figure|Table)s? ({NUMBER}.*)", s.text) for s in caption("strong")
+            )
+            is_under_picture = above.img and not caption.find_previous_sibling()
+            for found in filter(None, labels):
+                for number in _each_number(found[2]):
+                    yield (
+                        f"{found[1]} {number}",
+                        above if is_under_picture else caption,
+                        caption.text,
+                    )
 
 
 def _topics(page: str, html: Tag) -> Iterator[tuple[str, int, Place]]:
@@ -89,7 +99,8 @@ def _topics(page: str, html: Tag) -> Iterator[tuple[str, int, Place]]:
     places = {
         str(h["id"]): Place(page, str(h["id"]), f"{h.get_text()} ({chapter})") for h in headings
     }
-    for term in html.select("[id='New-terms'] + ul a[href^='#']"):
+    terms = (h.find_next_sibling("ul") for h in headings if h["id"] == "New-terms")
+    for term in (link for listed in terms if listed for link in listed("a", href=True)):
         if place := places.get(unquote(str(term["href"])[1:])):
             yield term.get_text().lower(), 0, place
     yield from ((h.get_text().lower(), 1, places[str(h["id"])]) for h in headings)
@@ -113,7 +124,7 @@ def _find(places: dict[str, Place], kind: str, number: str) -> Place | None:
 
 
 def _link_mentions(page: str, html: Tag, places: dict[str, Place]) -> None:
-    for cell in html.select(".text_cell"):
+    for cell in _prose(html):
         for text in cell.find_all(string=MENTION):
             if type(text) is not NavigableString or text.find_parent(_UNLINKED):
                 continue

@@ -61,7 +61,7 @@ def _add(slide: Slide, cell: Cell, is_fragment: bool) -> None:
     if "output-only" in cell.metadata.get("tags", []) or explorer:
         remove(html, ".input")
     marks = {"fragment": is_fragment, "has-explorer": explorer, "has-picture": has_picture}
-    html["class"] = " ".join([*html.get_attribute_list("class"), *(m for m in marks if marks[m])])
+    html.get_attribute_list("class").extend(mark for mark, applies in marks.items() if applies)
     if explorer and not any(part.select_one(EXPLORER) for part in slide.content):
         slide.notes[:0], slide.content = slide.content, []  # It needs the whole screen.
     if html.get_text().strip() or html.find(["img", "script", "iframe", "video", "svg"]):

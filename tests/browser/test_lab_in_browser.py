@@ -3,8 +3,11 @@
 import re
 
 import pytest
+from bs4 import BeautifulSoup
 from nbformat import read, v4, write
 from playwright.sync_api import expect
+
+import regbook as rb
 
 
 @pytest.fixture(scope="module")
@@ -106,3 +109,25 @@ def test_run_save_stop_and_reopen(page, folder, shown, until, stop):
     expect(notebook).to_contain_text(re.compile(r"k\s*6\s*training error.*Run this cell", re.S))
     expect(notebook).not_to_contain_text("Error displaying")
     page.evaluate("jupyterapp.shell.currentWidget.dispose()")
+
+
+def test_an_export_under_the_default_keeps_tables_headings_and_folds(page, folder):
+    table = rb.load("mtcars").head(1)._repr_html_() + "<script>alert(1)</script>"
+    outputs = [v4.new_output("display_data", {"text/html": table})]
+    prose = v4.new_markdown_cell("## Title\n\n<details><summary>Hint</summary>Think.</details>")
+    write(
+        v4.new_notebook(cells=[prose, v4.new_code_cell("1", outputs=outputs)]), folder / "e.ipynb"
+    )
+    page.evaluate(
+        "async () => void await jupyterapp.commands.execute('docmanager:open', {path: 'e.ipynb'})"
+    )
+    page.wait_for_function("jupyterapp.shell.currentWidget.title.label == 'e.ipynb'")
+    page.evaluate("void jupyterapp.commands.execute('notebook:export-to-format', {format: 'html'})")
+    with page.context.expect_event("request", lambda r: "/nbconvert/html" in r.url) as asked:
+        page.locator(".jp-Dialog", has_text="Sanitize").locator(".jp-mod-accept").click()
+    assert "sanitize_html=true" in asked.value.url
+    answer = page.request.get(asked.value.url, headers={"Referer": page.url})
+    body = BeautifulSoup(answer.text(), "html.parser").body
+    assert body.select_one("thead").text.split()[:2] == ["model", "mpg"]
+    assert body.select_one("details summary").text == "Hint" and body.h2.text.startswith("Title")
+    assert "<" not in body.text and "alert" not in str(body)

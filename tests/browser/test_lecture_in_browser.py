@@ -37,7 +37,7 @@ class Played:
 @pytest.fixture(scope="module")
 def exported(tmp_path_factory):
     path = tmp_path_factory.mktemp("lectern") / "wéek 1.html"
-    assert main(["lecture", "start", "--export", str(path)]) == 0
+    assert main(["lecture", "start", "--sliders", "--export", str(path)]) == 0
     return path.as_uri()
 
 

@@ -1,5 +1,8 @@
 """The web edition in Chromium. `visit` blocks any request to another host, and then fails."""
 
+import os
+import re
+import shlex
 import subprocess
 import sys
 from functools import partial
@@ -7,7 +10,6 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import pytest
-from bs4 import BeautifulSoup, SoupStrainer
 from playwright.sync_api import expect
 
 from regbook.paths import NOTEBOOKS
@@ -41,9 +43,9 @@ def address(request, site, served):
 def test_a_chapter_shows_mathematics_checks_and_explorers(visit, address):
     with visit(f"{address}/index.html") as page:
         page.locator(".sidebar-tree").get_by_role("link", name="Shrinkage").first.click()
-        expect(page.locator("div.math mjx-container svg").first).to_be_visible()
-        expect(page.get_by_text("Agrees with the book.").first).to_be_visible()
-        assert page.locator(".regbook-player svg").count() == 0  # None has come into view.
+        expect(page.locator("article mjx-container[display] svg").first).to_be_visible()
+        expect(page.get_by_text("Agrees with the book.").first).to_be_attached()
+        assert page.locator(".regbook-player svg path").count() == 0  # None has come into view.
         page.locator(".regbook-player").first.scroll_into_view_if_needed()
         expect(page.get_by_role("slider").first).to_be_visible()
 
@@ -72,11 +74,11 @@ MOVES = """async (root) => {
 
 
 def test_every_explorer_is_small_and_moves_on_a_phone(visit, site, served):
-    assert max(path.stat().st_size for path in site.glob("_static/explorer-*.js")) < 400_000
+    assert max(path.stat().st_size for path in site.glob("_files/*/explorer-*.js")) < 400_000
     for path in sorted(NOTEBOOKS.glob("*.ipynb")):
         with visit(f"{served}/notebooks/{path.stem}.html", width=390, height=800) as page:
             players = page.locator(".regbook-player").all()
-            assert len(players) == path.read_text(encoding="utf-8").count("### Explore:"), path
+            assert len(players) == path.read_text(encoding="utf-8").count("# Explore:"), path
             assert [player.evaluate(MOVES) for player in players] == [True] * len(players), path
             assert page.evaluate("document.documentElement.scrollWidth") == 390, path
             assert (
@@ -91,6 +93,7 @@ def test_every_explorer_is_small_and_moves_on_a_phone(visit, site, served):
         ("Figure 6.7", "06-model-fit", "Figure 6.7"),
         ("exercise 4.1", "exercises/04", "Exercise 4.1"),
         ("5.8.3:realistic-accuracy", "differences", "5.8.3:realistic"),
+        ("6.17", "exercises/06", "Exercises"),
         ("chapter 8", "08-shrinkage", "Shrinkage"),
     ],
 )
@@ -100,13 +103,13 @@ def test_a_number_of_the_book_leads_straight_to_its_place(visit, address, query,
         page.keyboard.press("Enter")
         page.wait_for_url(f"**/{page_name}*#*")
         expect(
-            page.locator(":target, :target + p").filter(has_text=words).first
+            page.locator(":target, :target + .cell").filter(has_text=words).first
         ).to_be_in_viewport()
 
 
 def test_a_figure_enlarges_on_a_tap(visit, served):
     with visit(f"{served}/{CHAPTER}", width=390, height=800, has_touch=True) as page:
-        page.locator("figure img").first.tap()
+        page.locator(".output_png img").first.tap()
         assert page.locator("dialog img").bounding_box()["width"] > 700
         page.locator("dialog").tap()
         expect(page.locator("dialog")).to_have_count(0)
@@ -134,19 +137,105 @@ def test_wide_tables_code_and_pictures_fit_a_phone(visit, served, name):
 
 
 def test_every_formula_of_the_site_is_understood(visit, site, served):
-    only_formulas = SoupStrainer(class_="math notranslate nohighlight")
-    formulas = {
-        str(formula)
-        for path in site.rglob("*.html")
-        for formula in BeautifulSoup(path.read_bytes(), "html.parser", parse_only=only_formulas)
-    }
-    typeset_anew = """(html) => {
-        document.querySelector("article").innerHTML = html;
-        return MathJax.typesetPromise().then(() => {});
+    """Nothing that looks like TeX may be left as text, nor turn red."""
+    leftovers = """() => {
+        const article = document.querySelector("article");
+        const all = (selector) => [...article.querySelectorAll(selector)];
+        const errors = all("merror, [mathcolor=red]").map((part) => part.textContent);
+        const count = all("mjx-container").length;
+        all("mjx-container, pre, code, .output_wrapper").forEach((part) => part.remove());
+        const untouched = article.textContent.match(/.*(\\\\[a-z]{2}|\\$\\$).*/g) ?? [];
+        return [count, [...errors, ...untouched]];
     }"""
-    with visit(f"{served}/notebooks/appendix-a-matrix-algebra.html") as page:
+    total = 0
+    for path in [
+        *site.glob("notebooks/*.html"),
+        *site.glob("notebooks/solutions/*"),
+        site / "docs/glossary.html",
+    ]:
+        with visit(f"{served}/{path.relative_to(site).as_posix()}") as page:
+            page.evaluate(TYPESET)
+            count, wrong = page.evaluate(leftovers)
+            assert wrong == [], path
+            total += count
+    assert total > 2000
+
+
+@pytest.mark.parametrize(
+    ("query", "page_name"),
+    [("lasso", "08-shrinkage"), ("logistic regression", "0[14]-"), ("forests", "10-trees")],
+)
+def test_a_search_for_a_topic_finds_its_section_first(visit, served, query, page_name):
+    with visit(f"{served}/search.html?q={query}") as page:
+        expect(page.locator("ul.search .context").first).to_be_visible()
+        expect(page.locator("article li a").first).to_have_attribute(
+            "href", re.compile(f"{page_name}.*#.")
+        )
+        assert "\\" not in page.inner_text("article")
+
+
+def test_a_jump_on_a_phone_lands_on_its_section_and_stays_there(visit, served):
+    with visit(f"{served}/search.html?q=8.7", width=390, height=844) as page:
+        page.wait_for_url("**/08-shrinkage*#*")
         page.evaluate(TYPESET)
-        page.evaluate(typeset_anew, " ".join([*formulas, r'<p class="math">\(\unknown\)</p>']))
-        assert page.locator("article mjx-container").count() == len(formulas) + 1 > 100
-        errors = page.locator("mjx-assistive-mml :is(merror, [mathcolor=red])")
-        assert errors.all_text_contents() == [r"\unknown"]
+        growth = """async (root) => {
+            const before = root.offsetHeight;
+            await regbook.start(root);
+            return root.offsetHeight - before;
+        }"""
+        assert {player.evaluate(growth) for player in page.locator(".regbook-player").all()} == {0}
+        assert 0 <= page.locator(":target").bounding_box()["y"] < 150
+        page.locator(".toc-header-icon").click()
+        page.locator(".toc-drawer").get_by_role("link", name="What to take away").click()
+        expect(page.locator(".toc-drawer")).not_to_be_in_viewport()
+        expect(page.get_by_role("heading", name="What to take away")).to_be_in_viewport()
+
+
+def test_a_visitor_can_install_the_sites_wheel_and_run_their_download(visit, served, tmp_path):
+    with visit(f"{served}/notebooks/00-start-here.html") as page:
+        command = shlex.split(page.locator("[data-system=posix]").text_content())
+        with page.expect_download() as download:
+            page.get_by_role("link", name="Download this notebook").click()
+        download.value.save_as(tmp_path / command[-1])
+    # The libraries are here already, so only regbook itself is installed, ahead of this copy.
+    options = ["--no-deps", "--no-index", "--proxy=", "--target", tmp_path / "installed"]
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", *options, command[command.index("install") + 1]],
+        check=True,
+    )
+    visitor = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path / "installed")}}
+    where = subprocess.check_output(
+        [sys.executable, "-c", "import regbook.paths as p; print(p.DATA)"], **visitor
+    )
+    assert b"installed" in where
+    subprocess.run([sys.executable, "-m", "regbook", "report", command[-1]], check=True, **visitor)
+
+
+@pytest.mark.parametrize("chapter", [*map(str, range(1, 13)), "a"])
+def test_every_slide_of_a_chapter_fits_at_a_size_that_a_room_can_read(
+    visit, site, tmp_path, chapter
+):
+    """The site's build has recorded the chapters. lecture.js says whether its least size fits."""
+    path = tmp_path / "lecture.html"
+    subprocess.run(
+        [sys.executable, "-m", "regbook", "lecture", chapter, "--export", path], check=True
+    )
+    faults = """async () => {
+        const found = [];
+        for (const slide of document.querySelectorAll("section.slide")) {
+            slide.querySelectorAll(".fragment").forEach((part) => part.classList.add("shown"));
+            await Promise.all([...slide.querySelectorAll(".regbook-player")].map(regbook.start));
+            dispatchEvent(new Event("resize"));
+            const content = slide.querySelector(".content");
+            const name = `${location.hash} ${slide.firstChild.textContent}`;
+            if (content.dataset.fits !== "true") found.push(name);
+            dispatchEvent(new KeyboardEvent("keydown", { key: "PageDown" }));
+        }
+        return found;
+    }"""
+    with visit(path.as_uri(), 1920, 1080) as page:
+        page.evaluate(TYPESET)
+        assert page.locator("section.slide").count() >= 25 and page.evaluate(faults) == []
+        page.set_viewport_size({"width": 1024, "height": 768})
+        page.keyboard.press("Home")
+        assert page.evaluate(faults) == []

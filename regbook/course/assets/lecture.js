@@ -50,6 +50,10 @@
     const parts = [content, ...within(".content :is(pre, .wide, .output_subarea, mjx-container[display])")];
     const spills = () =>
       content.scrollHeight > content.clientHeight + 1 || parts.some((part) => part.scrollWidth > part.clientWidth + 1);
+    for (const code of within(".content .input pre")) { // One long line must not shrink all the rest.
+      const longest = Math.max(...code.textContent.split("\n").map((line) => line.length));
+      code.style.fontSize = `min(0.9em, ${145 / Math.min(longest, 100)}vw)`;
+    }
     const spillsAt = (size) => {
       content.style.setProperty("--size", `${size / 20}rem`);
       return (folds.length ? folds : [null]).some((open) => {
@@ -125,8 +129,8 @@
     const isTyping = event.target.type === "text" && !event.key.startsWith("Page");
     if (isTyping && event.key === "Escape") event.target.value = controlOf(event.target).text;
     if (isTyping && ["Enter", "Escape"].includes(event.key)) choose(controlOf(event.target));
-    if (event.key === " " ? event.target.matches("button, summary, select") : event.key.length === 1 && !usesLetters) return;
-    if (event.target.matches("aside") && event.key.startsWith("Arrow")) return;
+    if (event.key === " " ? event.target.matches?.("button, summary, select") : event.key.length === 1 && !usesLetters) return;
+    if (event.target.matches?.("aside") && event.key.startsWith("Arrow")) return;
     const act = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
     if (!act || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();

@@ -1,8 +1,11 @@
 import pytest
 from nbformat import v4, write
 
-from regbook.course import deck, recordings
-from regbook.course.lecture import find_notebook, lecture
+from regbook.course import fresh_outputs, recordings
+from regbook.course.chapters import find_notebook
+from regbook.course.lecture import lecture
+from regbook.course.rendering import render
+from regbook.course.slides import explorer_screens
 
 code, prose = v4.new_code_cell, v4.new_markdown_cell
 
@@ -35,7 +38,7 @@ def test_each_explorer_shown_is_a_screen_with_its_own_question_notes_or_failure(
     path = saved(
         code(MINE),
         code("unrelated = 1 / 0"),
-        prose("## 1.2 Topic\n\nBefore.\n\n### Explore: how many?\n\nThe <b>data."),
+        prose("## 1.2 Topic\n\n### Explore: how many?\n\nThe data.\n\n```\n# a comment\n```"),
         code("held = mine()"),
         code("held"),
         prose("**Try this.** Slide.\n\nThe next topic.\n\n## 1.3 Next\n\nAfter."),
@@ -43,22 +46,30 @@ def test_each_explorer_shown_is_a_screen_with_its_own_question_notes_or_failure(
         prose("### Explore: k or λ?"),
         code("rows = rb.load('lost')"),
         code("rb.explore.knn('y ~ x', rows)"),
-        prose("## The end"),
-        code("open('too far', 'w')"),
     )
-    first, second, failed = recordings.screens_of([path])[path]
-    assert [s.question for s in (first, second, failed)] == ["How many?", "1.3 Next", "k or λ?"]
-    assert first.notes == "<p>The &lt;b&gt;data.</p>\n<p><strong>Try this.</strong> Slide.</p>\n"
-    assert first.recording and second.recording and not second.notes
-    assert (
-        "'rows'" in failed.failure and "'lost'" in failed.failure and "Zero" not in failed.failure
+    notebook = recordings.recorded([path])[path]
+    first, second, _ = screens = list(explorer_screens(render(notebook)))
+    assert [screen.title for screen in screens] == ["How many?", "1.3 Next", "k or λ?"]
+    notes = " ".join(" ".join(part.text for part in first.notes).split())
+    assert notes == "The data.# a comment Try this. Slide." and not second.notes
+    assert first.content[0].script.text and second.content[0].script.text
+    (failure,) = recordings.failures(notebook)
+    assert "'rows'" in failure and "'lost'" in failure and "Zero" not in failure
+
+
+def test_a_notebook_is_run_only_as_far_as_something_is_lacking(saved):
+    stored = [v4.new_output("stream", text="as stored")]
+    path = saved(
+        code("print('fresh')"), code("open('too far', 'w')", execution_count=1, outputs=stored)
     )
+    cells = recordings.recorded([path])[path].cells
+    assert [cell.outputs[0].text for cell in cells] == ["fresh\n", "as stored"]
     assert not (path.parent / "too far").exists()
 
 
 def test_the_numbers_in_a_task_are_found():
     text = "Go to $k = 1,500$, then −0.5 and 2. See Section 5.9, (8.16), PC12 and 90%."
-    assert deck._numbers_in(text) == [-0.5, 2, 1500]
+    assert fresh_outputs._numbers_in(text) == [-0.5, 2, 1500]
 
 
 def test_a_chapter_is_recorded_once_and_a_reader_s_own_each_time(saved, tmp_path, monkeypatch):
@@ -66,14 +77,14 @@ def test_a_chapter_is_recorded_once_and_a_reader_s_own_each_time(saved, tmp_path
 
     def record(paths):
         recorded.extend(paths)
-        return [[recordings.Screen(0, "?", "", "", "abc")] for _ in paths]
+        return [{0: [v4.new_output("stream", text="abc")]} for _ in paths]
 
     monkeypatch.setenv("REGBOOK_CACHE", str(tmp_path))
-    monkeypatch.setattr(deck, "record_notebooks", record)
+    monkeypatch.setattr(recordings, "fresh_outputs", record)
     chapter, own = find_notebook("8"), saved(code(MINE))
-    assert recordings.screens_of([chapter, own]) == recordings.screens_of([chapter, own])
+    assert recordings.recorded([chapter, own]) == recordings.recorded([chapter, own])
     monkeypatch.setattr(recordings, "_package_digest", lambda: b"upgraded")
-    recordings.screens_of([chapter])
+    recordings.recorded([chapter])
     assert recorded == [chapter, own, own, chapter]
 
 

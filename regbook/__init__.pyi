@@ -6,6 +6,8 @@ from .book.r_random import RRandom as RRandom
 from .datastore.catalogue import datasets as datasets
 from .datastore.loading import load as load
 from .datastore.requiring import require as require
+from .exercises.homework import hand_in as hand_in
+from .exercises.homework import own_rows as own_rows
 from .exercises.marking import check_answer as check_answer
 from .models.assessment.comparison import compare as compare
 from .models.assessment.confusion import confusion as confusion

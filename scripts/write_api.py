@@ -24,7 +24,7 @@ R name, and describes formulas. In a notebook, `rb.lm?` shows the same text as t
 """
 
 TOPICS = {
-    "Data and checks": "load require datasets check check_answer RRandom",
+    "Data and checks": "load require datasets check check_answer own_rows hand_in RRandom",
     "Regression": "lm glm nls quantile_regression mixed two_stage",
     "Inference": "coefficients anova robust robust_cov linear_combination simultaneous_intervals"
     " joint_multiplier average_prediction",

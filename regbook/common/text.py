@@ -24,3 +24,8 @@ def plain_html(text: object) -> str:
 def probability_of(response: object, outcome: object) -> str:
     """Write P(y = yes), or just P(y > 3) for a response that is itself a condition."""
     return f"P({response})" if str(outcome) == "True" else f"P({response} = {outcome})"
+
+
+def printable(text: str) -> str:
+    """Spell out line breaks and other characters that a terminal would act on."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)

@@ -9,7 +9,12 @@ _NOT_IN_THE_BOOK = {"start": "ch00", "0": "ch00", "00": "ch00", "13": "ch13"}
 
 
 def shipped_notebook(name: str) -> Path:
-    """Return the notebook for a chapter's number, `a` or `start`."""
+    """Return the notebook for a chapter's number, `a`, `start` or `homework-1`."""
+    if name.startswith("homework-"):
+        for path in NOTEBOOKS.glob("homework/*.ipynb"):
+            if path.name.startswith(f"{name}-"):
+                return path
+        raise ValueError(f"There is no {name}. Give 1, 2, 3 or the path of your own notebook.")
     try:
         chapter = _NOT_IN_THE_BOOK.get(name.lower()) or chapter_named(name)
     except ValueError:

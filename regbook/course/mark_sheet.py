@@ -1,9 +1,11 @@
 """A class's marks, as text for the terminal or as CSV."""
 
-import csv
 from dataclasses import dataclass
 from pathlib import Path
 from textwrap import fill
+
+from regbook.common.text import printable
+from regbook.course.spreadsheet import as_csv
 
 STATUSES = ("right", "wrong", "not attempted", "not run")  # best first
 LONGEST_NOTE = 200
@@ -29,34 +31,22 @@ def report(students: list[Student]) -> str:
 
 def write_csv(students: list[Student], path: Path) -> None:
     """Write a row for each student: the counts, the status on each exercise, and the notes."""
-    # The byte-order mark tells Excel the encoding. A bare 6.10 would be read as the number 6.1.
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        exercises = [f"exercise {id}" for id in students[0].marks]
-        writer.writerow(["student", *STATUSES, *exercises, "notes"])
-        for student in students:
-            counts = [len(student.ids(status)) for status in STATUSES]
-            notes = _as_text(" | ".join(note[:LONGEST_NOTE] for note in student.notes))
-            writer.writerow([_as_text(student.name), *counts, *student.marks.values(), notes])
+    exercises = [f"exercise {id}" for id in students[0].marks]  # A bare 6.10 would become 6.1.
+    table: list[list] = [["student", *STATUSES, *exercises, "notes"]]
+    for student in students:
+        counts = [len(student.ids(status)) for status in STATUSES]
+        notes = " | ".join(note[:LONGEST_NOTE] for note in student.notes)
+        name = student.name if student.name[:1].isalpha() else f"'{student.name}"  # Keep it text.
+        table.append([name, *counts, *student.marks.values(), notes])
+    path.write_bytes(as_csv(table))
 
 
 def _paragraph(student: Student) -> str:
     lines = [
-        f"{_printable(student.name)}: {len(student.ids('right'))} of {len(student.marks)} right"
+        f"{printable(student.name)}: {len(student.ids('right'))} of {len(student.marks)} right"
     ]
     for status in STATUSES:
         if ids := student.ids(status):
             label = f"  {status}".ljust(17)
             lines.append(fill(" ".join(ids), 96, initial_indent=label, subsequent_indent=" " * 17))
-    return "\n".join(lines + [f"  {_printable(note[:LONGEST_NOTE])}" for note in student.notes])
-
-
-def _printable(text: str) -> str:
-    """Spell out line breaks and other characters that a terminal would act on."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
-
-
-def _as_text(text: str) -> str:
-    """Put an apostrophe before what a spreadsheet might take for a formula or a number."""
-    shown = _printable(text)
-    return shown if not shown or shown[0].isalpha() else f"'{shown}"
+    return "\n".join(lines + [f"  {printable(note[:LONGEST_NOTE])}" for note in student.notes])

@@ -22,7 +22,10 @@ def write_wheel(folder: Path, solutions: set[str]) -> Path:
     path, record = folder / f"{stem}-py3-none-any.whl", []
     with ZipFile(path, "w") as wheel:
         for name, content in _members(stem):
-            if not (found := re.search(r"/solutions/(.*)", name)) or found[1] in solutions:
+            if (
+                not (found := re.search(r"/notebooks/(?:solutions|homework)/(.*)", name))
+                or found[1] in solutions
+            ):
                 wheel.writestr(ZipInfo(name), content, ZIP_DEFLATED, compresslevel=1)
                 digest = urlsafe_b64encode(sha256(content).digest()).decode().rstrip("=")
                 record.append(f"{name},sha256={digest},{len(content)}\n")

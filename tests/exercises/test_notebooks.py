@@ -10,7 +10,7 @@ from regbook.book.running import outputs_of
 from regbook.exercises.problems import PRACTISED, problems
 from regbook.paths import NOTEBOOKS
 
-student_copy = runpy.run_path(NOTEBOOKS.parent / "scripts/write_exercises.py")["student_copy"]
+student_copy = runpy.run_path(NOTEBOOKS.parent / "scripts/write_exercises.py")["exercises"]
 
 # The book's Data and Mini-CRAN problems, which have the first numbers in each chapter.
 COUNTS = dict(zip(PRACTISED, [6, 6, 3, 3, 6, 10, 5, 3, 10, 6, 3, 5, 0], strict=False))

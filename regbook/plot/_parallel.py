@@ -47,7 +47,7 @@ class Density:
     def __init__(self, columns: pd.DataFrame, max_k: int, *, every_k: bool = True) -> None:
         require_count("k", max_k, len(columns), others=True)
         self._first_k = 1 if every_k else max_k
-        size = 8 * len(columns) * (max_k - self._first_k + 1)
+        size = 8 * len(columns) * (max_k - self._first_k + 1)  # bytes
         require_memory(size, "The distances for every k", "Use fewer rows or a smaller k.")
         units = Standardiser(columns.to_numpy())
         if not units.varies.any():
@@ -58,6 +58,7 @@ class Density:
 
         # Rows with equal radii need an order that does not depend on where they stand in the table.
         self._by_value = by_value(columns.loc[:, units.varies])
+        # Sorted by value, exact copies stand together. Keep the first of each run, and its length.
         in_order = points[self._by_value]
         differs_from_last = np.r_[True, (in_order[1:] != in_order[:-1]).any(axis=1)]
         self._first_copies = self._by_value[differs_from_last]
@@ -78,7 +79,7 @@ class Density:
                 f"-{len(rows):,} for the least typical rows; got {m!r}."
             )
         count, direction = abs(m), np.sign(m)  # A direction of -1 puts the largest radii first.
-        # In single precision, radii that differ only by rounding are equal.
+        # Cut to seven digits, radii that differ only by rounding are equal.
         radii = direction * self.radii(k)[rows].astype(np.float32)
         contenders = radii <= np.partition(radii, count - 1)[count - 1]
         rows, radii = rows[contenders], radii[contenders]
@@ -124,7 +125,7 @@ def measurements(data: pd.DataFrame, by: str | None) -> tuple[pd.DataFrame, dict
         if labels.isna().all():
             raise ValueError(f"Column {by!r} is missing in every row, so it makes no groups.")
         rest, labels = rest[labels.notna().to_numpy()], labels.dropna()
-    rows = design("~ .", rest, response=None)
+    rows = design("~ .", rest, response=None)  # Every column, checked, and the complete rows.
     for name, column in rows.variables.items():
         if isinstance(column.dtype, pd.CategoricalDtype) and len(column.cat.categories) > 2:
             raise ValueError(

@@ -1,6 +1,7 @@
 """k-nearest neighbours: standardise, find the neighbours, share the ties, and average.
 
 The three functions after `knn` are the whole method. `KnnFit` applies them to a table.
+The fitted rows are *points*, and a row that we want an estimate for is a *query*.
 """
 
 from functools import cached_property
@@ -22,8 +23,11 @@ from regbook.models.neighbours.fast.ties import TIE
 
 __all__ = ["knn"]
 
-# Up to this many distances are simply all computed. Past it, and for a smoother other than the
-# mean, `fast/` finds the same neighbours by Euclidean distance, without measuring most pairs.
+# The straight-line distance. Any other that SciPy's cdist knows will do, such as "cityblock".
+DISTANCE = "euclidean"
+
+# Up to this many distances are simply all computed. Past it, `fast/` finds the same neighbours
+# without measuring most pairs. It knows only the Euclidean distance.
 MOST_DISTANCES = 100_000
 
 
@@ -66,7 +70,7 @@ def knn(
 
 def distances_between(queries: np.ndarray, points: np.ndarray) -> np.ndarray:
     """Return the distance from each query (a row of the result) to each point (a column)."""
-    return cdist(queries, points, metric="euclidean")
+    return cdist(queries, points, metric=DISTANCE)
 
 
 def neighbour_weights(distances: np.ndarray, k: int, queries: np.ndarray) -> np.ndarray:
@@ -75,8 +79,9 @@ def neighbour_weights(distances: np.ndarray, k: int, queries: np.ndarray) -> np.
     Points that tie with the kth nearest share the weight that is left. If four points tie for the
     last two places, each gets 1/2.
     """
-    kth = np.partition(distances, k - 1, axis=1)[:, [k - 1]]
-    # Rounding errors grow with the distance, and with the size of the query's own coordinates.
+    kth = np.partition(distances, k - 1, axis=1)[:, [k - 1]]  # Each query's kth smallest distance.
+    # Distances that differ only by the computer's rounding count as tied. TIE is a tiny share,
+    # and the error grows with the distance and with the size of the query's own coordinates.
     rounding = TIE * (abs(kth) + np.linalg.norm(queries, axis=1, keepdims=True))
     nearer = distances < kth - rounding
     tied = abs(distances - kth) <= rounding
@@ -136,7 +141,8 @@ class KnnFit(Classifier):
     def _estimate(self, rows: Rows) -> np.ndarray:
         """Each row's estimated response; for classes, each class's share of its neighbours."""
         queries = self._queries(rows)
-        if self.smoother != "mean" or len(rows) * self.nobs > MOST_DISTANCES:
+        needs_speed = len(rows) * self.nobs > MOST_DISTANCES and DISTANCE == "euclidean"
+        if needs_speed or self.smoother != "mean":
             return self.estimator.estimate(self.k, queries, self.leave_one_out)
         y = self.design.numbers
         if self.classes is not None:  # A share is the mean of a column of 0s and 1s.
@@ -229,6 +235,8 @@ class KnnFit(Classifier):
     @cached_property
     def search(self) -> Search:
         """The fast search among the fitted rows."""
+        if DISTANCE != "euclidean":
+            raise ValueError(f"With the {DISTANCE} distance, k-NN can only fit and predict a mean.")
         return Search(self.points)
 
     @cached_property
@@ -243,6 +251,6 @@ def require_count(name: str, count: int, rows: int, *, others: bool) -> None:
     """Refuse a number of neighbours that `rows` rows cannot supply, or their `others`."""
     if isinstance(count, bool) or not isinstance(count, Integral) or count < 1:
         raise ValueError(f"{name} must be a whole number, 1 or more; got {count!r}.")
-    if count > rows - others:
+    if count > (rows - 1 if others else rows):
         supply = f"each row has only {rows - 1:,} others" if others else f"there are {rows:,} rows"
         raise ValueError(f"{name} is {count:,}, but {supply}. Choose a smaller {name}.")

@@ -1,6 +1,7 @@
 """Ridge regression, for every λ from one singular value decomposition (SVD).
 
-Let Z hold the standardised predictors, and y the centred response. The slopes at λ are
+Let Z hold the standardised predictors, and y the centred response. Z' is Z's transpose, and diag(d)
+has d down its diagonal. The slopes at λ are
 
     b = (Z'Z/n + λI)⁻¹ Z'y/n.
 
@@ -50,7 +51,8 @@ def ridge_trace(formula: str, data: pd.DataFrame, lambdas: Any = None) -> "Ridge
 def principal_axes(z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the eigenvalues of Z'Z/n that are not 0, and their axes as columns: d and V."""
     _, singular_values, axes = np.linalg.svd(z, full_matrices=False)
-    nonzero = singular_values > 1e-7 * singular_values.max()
+    nonzero = singular_values > 1e-7 * singular_values.max()  # The rest are rounding error.
+    # Z = U diag(s) V', with U'U = I, so Z'Z/n = V diag(s²/n) V'.
     return singular_values[nonzero] ** 2 / len(z), axes[nonzero].T
 
 
@@ -60,7 +62,7 @@ class Ridge:
     def __init__(self, x: np.ndarray, y: np.ndarray) -> None:
         self.standardise, self.y_mean = Standardiser(x), y.mean()
         z = self.standardise(x)
-        # The two give the same answer. The first is quicker, and gives None where it is not safe.
+        # The two give the same answer. The first is quicker, and gives None if it loses digits.
         self.eigenvalues, self.axes = quick_axes(z) or principal_axes(z)
         self.covariances = (y - self.y_mean) @ z @ self.axes / len(y)  # V'Z'y/n, one for each axis
 
@@ -77,6 +79,7 @@ class Ridge:
 
     def leverages(self, x: np.ndarray, penalties: np.ndarray) -> np.ndarray:
         """Return the weight of each row's response in its own fitted value, a column for each λ."""
+        # For a row z it is (1 + z'(Z'Z/n + λI)⁻¹z)/n, and along each axis the inverse divides.
         coordinates = self.standardise(x) @ self.axes
         from_slopes = coordinates**2 @ (1 / (self.eigenvalues[:, None] + penalties))
         return (1 + from_slopes) / len(x)  # The 1 comes from the intercept.

@@ -3,9 +3,12 @@
 import sys
 
 import numpy as np
+import pandas as pd
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from sklearn.neighbors import KNeighborsRegressor
 
 import regbook as rb
 from regbook.models.neighbours.fast.search import Search
@@ -38,3 +41,14 @@ def test_a_small_table_follows_the_distance_in_knn_py(monkeypatch):
     assert fit.predict({"a": 0, "b": 0}).item() == 10
     monkeypatch.setattr(sys.modules[rb.knn.__module__], "distances_between", city_block)
     assert fit.predict({"a": 0, "b": 0}).item() == 20
+
+
+def test_one_line_changes_the_distance_at_any_size(monkeypatch):
+    monkeypatch.setattr("regbook.models.neighbours.knn.DISTANCE", "cityblock")
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 3)), columns=list("aby"))
+    x = table[["a", "b"]]
+    expected = KNeighborsRegressor(7, metric="cityblock").fit(x, table.y).predict(x)
+    fit = rb.knn("y ~ a + b", table, k=7, scale=False)
+    assert np.allclose(fit.fittedvalues, expected)
+    with pytest.raises(ValueError, match="cityblock"):
+        fit.neighbours()

@@ -4,6 +4,7 @@ import io
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from importlib.metadata import version
 from pathlib import Path
 
 from regbook.book import CELL_SECONDS
@@ -33,6 +34,7 @@ def _parse(words: list[str]) -> Namespace:
         prog="regbook",
         description="The Python companion to Matloff's Statistical Regression and Classification.",
     )
+    parser.add_argument("--version", action="version", version=f"regbook {version('regbook')}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, (summary, declare, run) in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
@@ -59,9 +61,8 @@ def _declare_lab(command: ArgumentParser) -> None:
         "folder",
         nargs="?",
         type=Path,
-        default="regbook-notebooks",
         metavar="DIR",
-        help="where your copies go (default: %(default)s); your edits are never overwritten",
+        help="where your copies go (default: regbook-notebooks); your edits are never overwritten",
     )
     command.add_argument("--solutions", action="store_true", help="copy the solutions too")
     command.epilog = "Other options, such as --no-browser, go to JupyterLab. Put them after DIR."
@@ -74,16 +75,17 @@ def _lab(arguments: Namespace) -> int:
 
 
 def _declare_fresh(command: ArgumentParser) -> None:
-    command.add_argument("chapter", metavar="CHAPTER", help="1 to 13, start, or a")
+    command.add_argument("chapter", metavar="CHAPTER", help="1 to 13, start, a, or homework-1")
     command.add_argument(
         "folder", nargs="?", type=Path, metavar="DIR", help="default: the folder of your notebooks"
     )
+    command.add_argument("--solutions", action="store_true", help="copy the chapter's solutions")
 
 
 def _fresh(arguments: Namespace) -> int:
     from regbook.course.fresh import fresh
 
-    return fresh(arguments.chapter, arguments.folder)
+    return fresh(arguments.chapter, arguments.folder, arguments.solutions)
 
 
 def _declare_fetch(command: ArgumentParser) -> None:
@@ -223,6 +225,29 @@ def _report(arguments: Namespace) -> int:
     return report(arguments.notebook, arguments.output, not arguments.no_code)
 
 
+def _declare_homework(command: ArgumentParser) -> None:
+    steps = command.add_subparsers(dest="step", required=True)
+    give = steps.add_parser("give", help="write the one notebook that the whole class gets")
+    mark = steps.add_parser("mark", help="mark what was handed in, running none of its code")
+    for step in (give, mark):
+        step.add_argument(
+            "source", metavar="SOURCE", help="your solved notebook, or 1, 2 or 3 for one of ours"
+        )
+    give.add_argument("-o", "--output", type=Path, metavar="FILE", required=True)
+    mark.add_argument("folder", type=Path, metavar="DIR", help="a folder or a zip of submissions")
+    mark.add_argument("--roster", type=Path, metavar="FILE", help="the class list, as CSV")
+    mark.add_argument("--csv", type=Path, metavar="FILE", required=True, help="the gradebook")
+
+
+def _homework(arguments: Namespace) -> int:
+    from regbook.course.homework.give import give
+    from regbook.course.homework.mark import mark
+
+    if arguments.step == "give":
+        return give(arguments.source, arguments.output)
+    return mark(arguments.source, arguments.folder, arguments.roster, arguments.csv)
+
+
 COMMANDS = {
     "lab": ("Copy the notebooks to a folder and open them in JupyterLab.", _declare_lab, _lab),
     "fresh": ("Put a clean copy of a chapter beside your own.", _declare_fresh, _fresh),
@@ -235,4 +260,5 @@ COMMANDS = {
     "lecture": ("Show a chapter as slides, or its explorers alone.", _declare_lecture, _lecture),
     "site": ("Build the notebooks and the manual as a static web site.", _declare_site, _site),
     "report": ("Write a notebook as one page to hand in.", _declare_report, _report),
+    "homework": ("Give or mark homework on each student's own rows.", _declare_homework, _homework),
 }

@@ -12,9 +12,13 @@ DATA = SHIPPED / "data"
 NOTEBOOKS = SHIPPED / "notebooks"
 
 
+def folder_named_by(variable: str) -> Path | None:
+    """Return the folder in an environment variable. `%env` and `set` keep any quotation marks."""
+    named = os.environ.get(variable, "").strip().strip("\"'")
+    return Path(named).expanduser() if named else None
+
+
 def cache_folder() -> Path:
     """Return the folder that REGBOOK_CACHE names, or else the system's usual place."""
-    chosen = os.environ.get("REGBOOK_CACHE")
-    if chosen:
-        return Path(chosen).expanduser()
-    return platformdirs.user_cache_path("regbook", appauthor=False)
+    usual = platformdirs.user_cache_path("regbook", appauthor=False)
+    return folder_named_by("REGBOOK_CACHE") or usual

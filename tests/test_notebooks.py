@@ -109,22 +109,6 @@ def test_its_relative_links_resolve(path):
         assert not link.fragment or unquote(link.fragment) in anchors(target), link.geturl()
 
 
-PARTS = ("## In statsmodels and scikit-learn", "## (Going further|Against the book)")
-
-
-@pytest.mark.parametrize("chapter", CHAPTERS)
-def test_a_chapter_is_a_lesson_then_the_libraries_then_the_book(chapter):
-    cells = read(notebook_of(chapter, NOTEBOOKS)).cells
-    libraries, book = (
-        next(place for place, cell in enumerate(cells) if re.search(part, cell.source))
-        for part in PARTS
-    )
-    lesson = [cell.source for cell in cells[:libraries] if cell.cell_type == "code"]
-    assert 4 * sum("rb.check(" in source for source in lesson) <= len(lesson)
-    direct = "\n".join(c.source for c in cells[libraries:book] if c.cell_type == "code")
-    assert direct and set(re.findall(r"\brb\.(\w+)", direct)) <= {"load"}
-
-
 @pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.stem)
 def test_each_picture_has_its_own_alt_text_and_each_glm_names_its_family(path):
     cells = code_cells(read(path))

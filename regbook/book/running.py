@@ -19,6 +19,7 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 from nbformat import NotebookNode
 
 from regbook.book import CELL_SECONDS
+from regbook.paths import folder_named_by
 
 MOST_KERNELS = 4  # each can hold a gigabyte
 KERNEL_SETTINGS = {
@@ -127,8 +128,8 @@ async def _client(run: Run, cell_seconds: int) -> AsyncIterator[NotebookClient]:
 
 def absolute_path_settings() -> dict[str, str]:
     """Return regbook's environment variables in a form that holds in a kernel's own folder."""
-    given = {name: os.environ.get(name) for name in PATH_SETTINGS}
-    return {name: str(Path(path).expanduser().resolve()) for name, path in given.items() if path}
+    given = {name: folder_named_by(name) for name in PATH_SETTINGS}
+    return {name: str(path.resolve()) for name, path in given.items() if path}
 
 
 def _environment(folder: Path) -> dict[str, str]:

@@ -3,11 +3,13 @@
 import errno
 import hashlib
 import json
-from itertools import count
+from collections.abc import Iterator
+from itertools import chain, count
 from pathlib import Path
 
 from regbook.common.files import write_whole
 
+USUAL_FOLDER = "regbook-notebooks"
 RECORD = ".regbook.json"  # for each file, the digest of the shipped version last handed over
 
 
@@ -24,18 +26,24 @@ def refresh(folder: Path, shipped: Path, solutions: bool = False) -> list[str]:
             raise
         raise OSError(
             f"Your notebooks cannot be saved in {folder}: {error.strerror}. Name a folder that you "
-            f'can write to, as in: regbook lab "{Path.home() / "regbook-notebooks"}"'
+            f'can write to, as in: regbook lab "{Path.home() / USUAL_FOLDER}"'
         ) from None
 
 
 def copy_afresh(original: Path, folder: Path) -> Path:
-    """Copy a shipped notebook to `folder`, under a name that holds nothing to lose."""
+    """Copy a shipped notebook to `folder`, under a new name: an open one would be saved over."""
     _require_workable(folder, original.parent)
-    copy, content = folder / original.name, original.read_bytes()
-    if copy.exists() and copy.read_bytes() != content:
-        copy = _place_beside(copy, content)
-    write_whole(copy, content)
+    first = folder / original.name
+    copy = next(place for place in chain([first], _places_beside(first)) if not place.exists())
+    write_whole(copy, original.read_bytes())
     return copy
+
+
+def working_folder() -> Path | None:
+    """Find the reader's notebooks from inside their folder, or from where `regbook lab` ran."""
+    here = Path.cwd()
+    folders = (here, here / USUAL_FOLDER, *here.parents)
+    return next((folder for folder in folders if (folder / RECORD).is_file()), None)
 
 
 def _require_workable(folder: Path, shipped: Path) -> None:
@@ -77,15 +85,14 @@ def _hand_over(copy: Path, content: bytes, last_digest: str | None) -> list[str]
     if _digest(theirs) == last_digest:
         write_whole(copy, content)
         return [f"Updated {copy.name}, which you had not changed."]
-    beside = _place_beside(copy, content)
+    beside = next(p for p in _places_beside(copy) if not p.exists() or p.read_bytes() == content)
     write_whole(beside, content)
     return [f"Kept your {copy.name}. The new version is beside it, as {beside.name}."]
 
 
-def _place_beside(copy: Path, content: bytes) -> Path:
-    """Return the first of NAME.new.ipynb, NAME.new2.ipynb ... that holds nothing to lose."""
-    places = (copy.with_stem(f"{copy.stem}.new{n if n > 1 else ''}") for n in count(1))
-    return next(place for place in places if not place.exists() or place.read_bytes() == content)
+def _places_beside(copy: Path) -> Iterator[Path]:
+    """Yield NAME.new.ipynb, NAME.new2.ipynb, and so on."""
+    return (copy.with_stem(f"{copy.stem}.new{n if n > 1 else ''}") for n in count(1))
 
 
 def _read_record(folder: Path) -> dict[str, str]:

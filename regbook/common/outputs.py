@@ -8,9 +8,17 @@ WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 RECORDING = "application/vnd.regbook.recording+json"  # A list of recordings, or of failures.
 
 
+def _shell() -> object:
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+
+
+def in_notebook() -> bool:
+    """Say whether this is a notebook's kernel."""
+    return hasattr(_shell(), "kernel")
+
+
 def is_unattended() -> bool:
     """Say whether a program, such as `nbconvert --execute`, runs this notebook for no reader."""
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    request = getattr(shell, "parent_header", None) or {}
+    request = getattr(_shell(), "parent_header", None) or {}
     takes_no_input = request.get("content", {}).get("allow_stdin") is False
     return takes_no_input and "voila" not in os.environ.get("SERVER_SOFTWARE", "")

@@ -10,13 +10,14 @@ from weakref import WeakSet
 
 from tqdm import tqdm
 
-from regbook.common.outputs import MARK, is_unattended
+from regbook.common.outputs import MARK, in_notebook, is_unattended
 
 
-def in_notebook() -> bool:
-    """Say whether this is a notebook's kernel."""
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    return hasattr(shell, "kernel")
+def _is_watched() -> bool:
+    """Say whether a person would see a bar. In a log it would bury the warnings."""
+    if os.environ.get("TQDM_DISABLE"):
+        return False
+    return not is_unattended() if in_notebook() else bool(sys.stderr and sys.stderr.isatty())
 
 
 class _Bar(tqdm):
@@ -30,9 +31,7 @@ class _Bar(tqdm):
         with self.get_lock():
             running = (b for b in self._open if not b.disable and b._last_error == self._last_error)
             self._outer = next(running, None)
-            is_off = (
-                self._outer is not None or bool(os.environ.get("TQDM_DISABLE")) or is_unattended()
-            )
+            is_off = self._outer is not None or not _is_watched()
             super().__init__(steps, **{"disable": is_off, "miniters": 0} | options)
             self._open.add(self)
 
@@ -50,7 +49,7 @@ class _Bar(tqdm):
 def progress(steps: Iterable[Any] | None = None, *, label: str, **options: Any) -> tqdm:
     """Return a tqdm bar that appears after a second and vanishes when done.
 
-    `TQDM_DISABLE=1` in the environment turns it off, which keeps stored outputs repeatable.
+    It shows only in a notebook or on a terminal, and not with `TQDM_DISABLE=1` in the environment.
     """
     if in_notebook():
         options = {"file": _Line(), "position": 0, "ncols": 80, "ascii": False} | options

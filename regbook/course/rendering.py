@@ -140,6 +140,11 @@ def _tidied(html: Tag, cell: NotebookNode) -> Tag:
         _fold(html.select_one(".input"), "Show the code")
     if hidden.get("outputs_hidden") or "hide-output" in tags:
         _fold(html.select_one(".output_wrapper"), "Show the output")
+    outputs = [output.get("data", {}).get("text/plain", "") for output in cell.get("outputs", [])]
+    if any(text.startswith("<Figure") for text in outputs) and "imshow" not in cell.source:
+        html.get_attribute_list("class").append(
+            "figure"
+        )  # It follows a dark page; a photo may not.
     for image in html.find_all("img", alt=_NO_ALT):
         image["alt"] = cell.metadata.get("alt") or "A picture with no description"
     for heading in html.find_all(HEADINGS):

@@ -10,6 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from jupyter_core.paths import jupyter_runtime_dir
+
 _PORTS_TRIED = 50
 
 
@@ -31,7 +33,10 @@ def serve(page: str, port: int, open_browser: bool) -> None:
         def log_message(self, *_: Any) -> None:
             pass
 
-    with _listening(port, Handler) as server, TemporaryDirectory(prefix="regbook-") as folder:
+    # Ubuntu's browsers can read Jupyter's runtime folder, but not the system's temporary one.
+    Path(jupyter_runtime_dir()).mkdir(0o700, parents=True, exist_ok=True)
+    private = TemporaryDirectory(prefix="regbook-", dir=jupyter_runtime_dir())
+    with private as folder, _listening(port, Handler) as server:
         address = f"http://127.0.0.1:{server.server_port}{path}"
         print(f"The lecture is at {address}\nPress Ctrl+C to end it.", flush=True)
         if open_browser:

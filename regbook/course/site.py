@@ -52,7 +52,7 @@ def build_site(folder: Path, contents: Contents, *, stills: bool = False) -> Pat
 
 
 def _write_for_sphinx(source: Path, contents: Contents, pages: dict[str, Any]) -> None:
-    static = [mathjax(), *engine.ASSETS.glob("player.*")]
+    static = [mathjax(), engine.ASSETS / "typed.js", *engine.ASSETS.glob("player.*")]
     static += [*ASSETS.glob("cells.*"), *ASSETS.glob("site.*")]
     settings = {
         "title": escape(contents.title),  # The theme writes it as it stands.

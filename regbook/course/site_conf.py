@@ -20,7 +20,13 @@ smartquotes = False
 html_theme = "furo"
 html_static_path, html_extra_path = ["static", *SETTINGS["static"]], ["extra"]
 html_css_files = ["player.css", "cells.css", "site.css"]
-html_js_files = ["player.js", "cells.js", "site.js", (SETTINGS["mathjax"], {"defer": "defer"})]
+html_js_files = [
+    "typed.js",
+    "player.js",
+    "cells.js",
+    "site.js",
+    (SETTINGS["mathjax"], {"defer": "defer"}),
+]
 html_copy_source = html_show_copyright = html_use_index = False
 pygments_style, pygments_dark_style = "a11y-light", "github-dark"
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import requests
 from requests.adapters import HTTPAdapter
+from requests.utils import get_environ_proxies, select_proxy
 from urllib3.util import Retry
 
 from regbook.common.progress import clock, progress
@@ -25,6 +26,7 @@ RETRY = Retry(
     retry_after_max=30,
     raise_on_status=False,
 )
+_PROXY_PASSWORD = "your proxy wants a password; set HTTPS_PROXY to http://USER:PASSWORD@HOST:PORT"
 
 
 class HostError(SourceError):
@@ -43,9 +45,12 @@ def download(source: Source, path: Path) -> None:
     except requests.exceptions.ChunkedEncodingError as error:
         raise SourceError("the connection was cut") from error
     except requests.RequestException as error:
-        raise HostError("no answer") from error
+        raise HostError(_unanswered(source, error)) from error
     except OSError as error:
-        raise SourceError(f"cannot save it: {error.strerror}") from error
+        if "CA certificate bundle" in str(error):  # requests has no class for it.
+            reason = "REQUESTS_CA_BUNDLE or CURL_CA_BUNDLE names a missing file; mend or unset it"
+            raise HostError(reason) from error
+        raise SourceError(f"cannot save it: {error.strerror or error}") from error
 
 
 def _save_whole(session: requests.Session, source: Source, path: Path) -> None:
@@ -62,6 +67,8 @@ def _save_whole(session: requests.Session, source: Source, path: Path) -> None:
 
 
 def _save(response: requests.Response, path: Path) -> None:
+    if response.status_code == 407:
+        raise HostError(_PROXY_PASSWORD)
     if response.status_code in (429, 503):
         raise HostError(f"HTTP {response.status_code}, too busy")
     if not response.ok:
@@ -74,6 +81,15 @@ def _save(response: requests.Response, path: Path) -> None:
             bar.update(file.write(piece))
             if file.tell() > MAX_BYTES:
                 raise SourceError("far too large")
+
+
+def _unanswered(source: Source, error: requests.RequestException) -> str:
+    """Never quote the proxy's address, which may hold a password."""
+    if "Tunnel connection failed: 407" in str(error):
+        return _PROXY_PASSWORD
+    if select_proxy(source.url, get_environ_proxies(source.url)):
+        return "no answer through your proxy; check HTTPS_PROXY and ALL_PROXY"
+    return "no answer"
 
 
 def _insecure(error: requests.exceptions.SSLError) -> str:

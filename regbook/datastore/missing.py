@@ -1,11 +1,10 @@
 """What a reader is told when data cannot be had: all that is lacking, then the cures."""
 
-import shlex
-import subprocess
 import sys
 from collections.abc import Mapping
 
-from regbook.common.progress import in_notebook
+from regbook.common.commands import command
+from regbook.common.outputs import in_notebook
 from regbook.datastore.catalogue import catalogue
 
 
@@ -29,7 +28,8 @@ def explain(lacking: Mapping[str, str]) -> str:
         from_folder = "run this in a new cell, with its path for DIR:\n     %env REGBOOK_DATA=DIR"
     else:
         again = "try"
-        from_folder = f"set REGBOOK_DATA to it, or run:\n     {_regbook()} fetch --from DIR"
+        shell = " in PowerShell" if sys.platform == "win32" else ""
+        from_folder = f"set REGBOOK_DATA to it, or run{shell}:\n     {command('fetch --from DIR')}"
     lines = [
         "Could not get these data:",
         *(f"  {name!r} ({reasons})" for name, reasons in lacking.items()),
@@ -40,7 +40,7 @@ def explain(lacking: Mapping[str, str]) -> str:
         *(f"     {address}" for address in addresses),
         f"3. If the files are in a folder, {from_folder}",
     ]
-    if any("certificate" in reasons for reasons in lacking.values()):
+    if any("certificate has expired" in reasons for reasons in lacking.values()):
         lines.append(
             "Only its owner can renew a site's certificate. A browser will warn of it too, and may "
             "let you go on: regbook checks the saved file, and refuses a wrong one."
@@ -53,12 +53,6 @@ def reading_meanwhile() -> str:
     if not in_notebook():
         return ""
     return (
-        "\n\nTo read on without the data, get a copy with its figures. N is the chapter's number:"
-        f"\n     !{_regbook()} fresh N"
+        "\n\nTo read on without the data, get a copy with its figures. Run this in a new cell, "
+        f"with the chapter's number for N:\n     {command('fresh N')}"
     )
-
-
-def _regbook() -> str:
-    """Spell the command so that it runs where it is shown, whatever is on the path."""
-    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-    return join([sys.executable, "-m", "regbook"])

@@ -14,6 +14,7 @@ from regbook.datastore.catalogue import Dataset
 from regbook.datastore.download import HostError, download
 from regbook.datastore.integrity import SourceError, verified_table
 from regbook.datastore.missing import MissingDataError, explain
+from regbook.paths import folder_named_by
 
 
 class Found(NamedTuple):
@@ -35,10 +36,12 @@ def search(
     failed_hosts = {} if failed_hosts is None else failed_hosts
     failed_before = dict(failed_hosts)
     failures = []
-    named = only_in or _named_folder()
+    named = only_in or folder_named_by("REGBOOK_DATA")
     if named and not any(_copies(dataset, named)):
         failures.append(f"{named}: " + ("not there" if named.is_dir() else "no such folder"))
-    for folder in filter(None, [named, cache.sources_folder(), None if only_in else Path()]):
+    for folder in filter(
+        None, [named, cache.sources_folder(), *([] if only_in else _working_folders())]
+    ):
         for path, member in _copies(dataset, folder):
             try:
                 return _accept(dataset, path, member, str(folder.absolute()))
@@ -62,9 +65,10 @@ def search(
     raise MissingDataError(explain({dataset.name: reasons}), reasons)
 
 
-def _named_folder() -> Path | None:
-    named = os.environ.get("REGBOOK_DATA")
-    return Path(named).expanduser() if named else None
+def _working_folders() -> list[Path]:
+    """The notebook's own folder, and for an exercise also that of the chapters."""
+    here = Path.cwd()
+    return [here, here.parent] if here.name in ("exercises", "solutions") else [here]
 
 
 def _copies(dataset: Dataset, folder: Path) -> Iterator[tuple[Path, str | None]]:

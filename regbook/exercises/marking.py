@@ -7,6 +7,7 @@ from IPython.display import display
 
 from regbook.book.comparison import CROSS, TICK
 from regbook.book.rendering import BLUE, GREEN, RED, with_rule
+from regbook.common.commands import command
 from regbook.common.text import plain_html
 from regbook.exercises.conduct import Misconduct, returning
 from regbook.exercises.problems import Problem, chapter_of, function_problems, problems
@@ -15,7 +16,6 @@ __all__ = ["check_answer"]
 
 Status = Literal["right", "wrong", "not attempted"]
 _LOOKS = {"right": (TICK, GREEN), "wrong": (CROSS, RED), "not attempted": ("○", BLUE)}
-STUCK = "Stuck? Open the hint, or run `regbook lab --solutions` and look in the solutions folder."
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,7 +28,10 @@ class Mark:
 
     def __repr__(self) -> str:
         line = f"{_LOOKS[self.status][0]} Exercise {self.id}: {self.words}"
-        return f"{line} {STUCK}" if self.status == "wrong" else line
+        if self.status != "wrong":
+            return line
+        solutions = command(f"fresh {self.id.removeprefix('M').partition('.')[0]} --solutions")
+        return f"{line} Stuck? Open the hint, or get the solutions by running: {solutions}"
 
     def _repr_html_(self) -> str:
         return with_rule(plain_html(self), _LOOKS[self.status][1])

@@ -56,7 +56,7 @@ def components(
     left.update_datalim([(slopes.min(), 1), (slopes.max(), 1)])
     left.set_ylim(len(places) + 0.6, 0.4)
     if named:
-        left.set_yticks(places, [literal(name[:24]) for name in x.columns], size=9)
+        left.set_yticks(places, [literal(name[:24]) for name in x.columns], size=9.5)
     label_axes(left, "slope per standard deviation", "" if named else "predictor")
     left.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0)
     error_curves = ErrorCurves(right, errors, "number of components", "mean squared error")

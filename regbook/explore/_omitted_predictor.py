@@ -40,7 +40,14 @@ def omitted_predictor(rho: float = 0.5, *, beta1: float = 1.0, beta2: float = 2.
     ]
     (held,) = left.plot([], [], "--", color=BLUE, label="X₂ held fixed", animated=True)
     (alone,) = left.plot([], [], color=RED, label="X₂ left out", animated=True)
-    figure.legend(loc="outside upper center", ncols=4, markerscale=1.5)
+    figure.legend(
+        loc="outside upper center",
+        ncols=4,
+        markerscale=1.5,
+        columnspacing=1,
+        handlelength=1.4,
+        handletextpad=0.4,
+    )
     right.axhline(0, color="black", linewidth=0.8)
     right.plot(rhos, [beta1, beta1], "--", color=BLUE)
     right.plot(rhos, beta1 + beta2 * rhos, color=RED)

@@ -85,10 +85,10 @@ def _empty_bars(ax: Axes, changes: pd.DataFrame) -> list[Line2D]:
     ax.set_xscale("symlog", linthresh=2)
     powers = 10 ** np.arange(1, 10, 1 + (max(high, -low) > 1e4))
     ticks = [*-powers[::-1], -2, 0, 2, *powers]
-    ax.set_xticks(ticks, [f"{tick:,}".replace("-", "\N{MINUS SIGN}") for tick in ticks], size=9)
+    ax.set_xticks(ticks, [f"{tick:,}".replace("-", "\N{MINUS SIGN}") for tick in ticks], size=9.5)
     ax.set_xticks([], minor=True)
     names = [name if len(name) <= 24 else f"{name[:22]}…" for name in changes.columns]
-    ax.set_yticks(range(count), map(literal, names), size=9)
+    ax.set_yticks(range(count), map(literal, names), size=9.5)
     ax.set(xlim=(1.6 * min(low, -2), 1.6 * max(high, 2)), ylim=(count - 0.4, -0.6))
     ax.axvline(0, color="black", linewidth=0.8)
     ax.axvspan(-2, 2, color=GREY, alpha=0.12, linewidth=0, zorder=0)

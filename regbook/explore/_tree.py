@@ -22,7 +22,7 @@ from regbook.plot._tree import FlowChart, draw_arrowheads
 
 __all__ = ["tree"]
 
-_MOST_LEAVES, _CHART_INCHES = 12, 4.6
+_MOST_LEAVES, _CHART_INCHES, _LETTERING = 12, 4.6, 10.5
 
 
 @styled
@@ -44,8 +44,8 @@ def tree(
 
     figure, left, above, right = _panels(with_partition=spans_plane(fit.design))
     charts = (FlowChart(fit, leaves) for leaves in range(_MOST_LEAVES, 1, -1))
-    chart = next(chart for chart in charts if chart.inches <= _CHART_INCHES)
-    chart.draw(left, chart.shown, details=False)
+    chart = next(chart for chart in charts if chart.inches(_LETTERING) <= _CHART_INCHES)
+    chart.draw(left, chart.shown, details=False, fontsize=_LETTERING)
     veil = PolyCollection([], facecolor="white", alpha=0.88, zorder=5, animated=True)
     left.add_collection(veil, autolim=False)
     arrowheads = draw_arrowheads(left)

@@ -19,7 +19,7 @@ __all__ = ["tree"]
 
 _ROOMY = 8  # Up to this many leaves, every node has room for its details.
 _QUESTION_DROP = 0.52
-_LETTER_INCHES = 0.07
+_LETTER_INCHES = 0.00875  # for each point of its size
 
 
 def tree(fit: TreeFit, *, max_leaves: int = 24, ax: Axes | None = None, **style: Any) -> Axes:
@@ -38,7 +38,7 @@ def tree(fit: TreeFit, *, max_leaves: int = 24, ax: Axes | None = None, **style:
     roomy = len(chart.ends) <= _ROOMY
     if ax is None:
         ax = axes_or_new(None)
-        width = max(len(chart.ends) * 1.3 if roomy else chart.inches, 4.5)
+        width = max(len(chart.ends) * 1.3 if roomy else chart.inches(8), 4.5)
         ax.figure.figure.set_size_inches(width, (chart.depth + 1) * (1.05 if roomy else 0.62))
     chart.draw(ax, chart.shown if roomy else chart.ends, details=roomy, **style)
     chart.mark_further(draw_arrowheads(ax), fit.splits.index)
@@ -61,12 +61,12 @@ class FlowChart:
             self.x[k] = (self.x[2 * k] + self.x[2 * k + 1]) / 2
             self._spans[k] = (self._spans[2 * k][0], self._spans[2 * k + 1][1])
 
-    @property
-    def inches(self) -> float:
+    def inches(self, fontsize: float) -> float:
         """The width needed without details. A box has one slot to itself, and a question two."""
         lines = [line for k in self.opened for line in self._question(k).splitlines()]
         boxes = [len(self._label(k, details=False)) + 2 for k in self.ends]
-        return len(self.ends) * _LETTER_INCHES * max([*boxes, *(len(s) / 2 + 0.5 for s in lines)])
+        letters = max([*boxes, *(len(line) / 2 + 0.5 for line in lines)])
+        return len(self.ends) * letters * fontsize * _LETTER_INCHES
 
     def area_below(self, number: int) -> list[tuple[float, float]]:
         """The corners of the area that holds a node's question and everything under it."""

@@ -138,7 +138,7 @@
   }
 
   // The picture as it stands, on white, with its numbers below.
-  function standalone() {
+  async function standalone() {
     const { pieces, size, caption } = player();
     const lines = caption.split("\n");
     const [width, height] = [size[0], size[1] + 13 * lines.length + 6];
@@ -146,26 +146,30 @@
     const svg = regbook.drawn("svg", frame);
     svg.append(regbook.drawn("rect", { width, height, fill: "#fff" }));
     svg.appendChild(regbook.drawn("g")).innerHTML = pieces.join("");
+    for (const image of svg.querySelectorAll("image")) { // Slide programs may not read WebP.
+      image.href.baseVal = await asPng(image.href.baseVal, 1);
+    }
     lines.forEach((line, number) => {
       const style = "font: 9.5px sans-serif; fill: #555";
       const text = regbook.drawn("text", { x: 6, y: size[1] + 13 * (number + 1), style });
       svg.appendChild(text).append(line);
     });
     const source = encodeURIComponent(new XMLSerializer().serializeToString(svg));
-    return { width, height, href: `data:image/svg+xml;charset=utf-8,${source}` };
+    return `data:image/svg+xml;charset=utf-8,${source}`;
+  }
+
+  async function asPng(src, scale) {
+    const image = regbook.make("img", { src });
+    await image.decode();
+    const canvas = regbook.make("canvas", { width: scale * image.width, height: scale * image.height });
+    canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
+    return canvas.toDataURL();
   }
 
   async function save(ending) {
     if (ending === "pdf") return print();
     if (!player()) return;
-    let { width, height, href } = standalone();
-    if (ending === "png") {
-      const image = regbook.make("img", { src: href });
-      const canvas = regbook.make("canvas", { width: 3 * width, height: 3 * height });
-      await image.decode();
-      canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
-      href = canvas.toDataURL();
-    }
+    const href = ending === "png" ? await asPng(await standalone(), 3) : await standalone();
     const words = player().controls.map((one) => `${one.name} ${one.text}`);
     const name = words.join(" ").replace(/[^\p{L}\p{N}.-]+/gu, "_");
     regbook.make("a", { href, download: `${name}.${ending}` }).click();

@@ -12,6 +12,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from PIL import Image
 
 from regbook.common.text import literal
@@ -36,7 +37,9 @@ def panels(
     columns: int = 1, *, rows: int = 1, height: float = 3.6, **options: Any
 ) -> tuple[Figure, Any]:
     """Return a figure for an `Explorer`, and its axes, as `pyplot.subplots` would."""
-    figure = Figure((8.6 if columns > 1 else 7.2, height), layout="constrained")
+    # A phone shows one column at a time. A wider one would make its lettering too small there.
+    width, dpi = (8.6, 100) if columns > 1 else (5.6, 115)
+    figure = Figure((width, height), dpi, layout="constrained")
     return figure, figure.subplots(rows, columns, **options)
 
 
@@ -55,7 +58,16 @@ class Canvas:
         self._agg = FigureCanvasAgg(figure)
         self._inches, self._layout = figure.get_size_inches(), figure.get_layout_engine()
         self._backgrounds: dict[float, Any] = {}
+        self._keep_text_in_the_background()
         self._lay_out()
+
+    def _keep_text_in_the_background(self) -> None:
+        """matplotlib places titles and axis labels as it draws the whole, so none moves alone."""
+        figure = self.figure
+        texts = figure.findobj(Text)
+        own = [text for ax in figure.axes for text in ax.texts]
+        for text in set(texts) - set(own):
+            text.set_animated(False)
 
     @styled
     def resize(self, width: int, height: int) -> None:

@@ -1,7 +1,8 @@
 """The sliders and menus of an explorer."""
 
+import re
 from collections.abc import Iterable
-from math import log10
+from math import ceil, log10
 from numbers import Real
 from typing import Any, TypeAlias
 
@@ -32,14 +33,18 @@ def whole(label: str, low: int, high: int, start: int) -> Control:
 
 def real(label: str, low: float, high: float, start: float, step: float = 0.01) -> Control:
     """A slider over a range of numbers. `Explorer.set` may give any number in the range."""
-    ends = {"min": low, "max": high, "step": step}
-    return _started(widgets.FloatSlider(low, **ends, readout_format=".4", **_look(label)), start)
+    if not (low <= high and step > 0):
+        raise ValueError(f"{label} needs low <= high and step > 0; got {low}, {high} and {step}.")
+    digits = max(4, ceil(log10(max(abs(low), abs(high), step) / min(step, 1))) + 1)
+    scale = {"min": low, "max": high, "step": step, "readout_format": f".{digits}"}
+    return _started(widgets.FloatSlider(low, **scale, **_look(label)), start)
 
 
 def logarithmic(label: str, low: float, high: float, start: float, steps: int = 100) -> Control:
     """A slider over positive numbers, each step a fixed multiple of the last."""
-    ends = {"min": log10(low), "max": log10(high), "step": log10(high / low) / steps}
-    slider = widgets.FloatLogSlider(low, **ends, readout_format=".3", **_look(label))
+    scale = {"min": log10(low), "max": log10(high), "step": log10(high / low) / steps}
+    notation = ".3r" if high >= 1000 and low >= 1e-4 else ".3"  # "r" writes 42500, not 4.25e+4.
+    slider = widgets.FloatLogSlider(low, **scale, readout_format=notation, **_look(label))
     return _started(slider, start)
 
 
@@ -55,9 +60,36 @@ def choice(label: str, options: Iterable[Any], start: Any) -> Control:
     return _started(widgets.Dropdown(options=list(options), description=label, **look), start)
 
 
-def written(value: Any) -> str:
-    """Write a control's value."""
-    return f"{round(value, 12) + 0.0:.4g}" if isinstance(value, float) else str(value)
+def written(value: Any, digits: int = 4) -> str:
+    """Write a control's value, with no exponent unless it is tiny or huge."""
+    if not isinstance(value, float):
+        return str(value)
+    if 10**digits - 0.5 <= abs(value) < 1e12:
+        return f"{value:.0f}"
+    return f"{round(value, 12) + 0.0:.{digits}g}"
+
+
+def digits_shown(control: Control) -> int:
+    """Return the significant figures of a control's readout."""
+    found = re.search(r"\.(\d+)[gr]?$", getattr(control, "readout_format", ""))
+    return int(found[1]) if found else 4
+
+
+def as_shown(control: Control, value: Any) -> Any:
+    """Round a slider's position as its readout does, so that the number shown is the one used."""
+    if not isinstance(control, widgets.FloatSlider | widgets.FloatLogSlider):
+        return value
+    is_even = isinstance(control, widgets.FloatSlider)
+    low, high = ends(control)
+    value = float(f"{round(value, 12) if is_even else value:.{digits_shown(control)}g}") + 0.0
+    return min(max(value, low), high)
+
+
+def ends(slider: Control) -> tuple[float, float]:
+    """Return a slider's least and greatest values."""
+    if isinstance(slider, widgets.FloatLogSlider):
+        return float(f"{10**slider.min:.14g}"), float(f"{10**slider.max:.14g}")
+    return slider.min, slider.max
 
 
 def positions(control: Control) -> list[Any]:
@@ -66,7 +98,8 @@ def positions(control: Control) -> list[Any]:
         return [option[1] if isinstance(option, tuple) else option for option in control.options]
     count = round((control.max - control.min) / control.step)
     places = [control.min + step * control.step for step in range(count)] + [control.max]
-    return [10**v for v in places] if isinstance(control, widgets.FloatLogSlider) else places
+    is_logarithmic = isinstance(control, widgets.FloatLogSlider)
+    return [as_shown(control, 10**place if is_logarithmic else place) for place in places]
 
 
 def require_reachable(name: str, control: Control, value: Any) -> None:
@@ -76,7 +109,7 @@ def require_reachable(name: str, control: Control, value: Any) -> None:
     elif isinstance(control, widgets.IntSlider):
         require_whole(name, value, control.min, control.max)
     else:
-        low, *_, high = positions(control)
+        low, high = ends(control)
         least, most = low - 1e-9 * abs(low), high + 1e-9 * abs(high)
         if not isinstance(value, Real) or not least <= value <= most:
             raise ValueError(f"{name} must be a number from {low:g} to {high:g}; got {value!r}.")

@@ -19,8 +19,8 @@ from regbook.common.arguments import require_choice, require_whole
 from regbook.common.outputs import MARK, WIDGET_VIEW, is_unattended
 from regbook.explore.engine import readout
 from regbook.explore.engine.canvas import Canvas
-from regbook.explore.engine.controls import Control, require_control, require_reachable
-from regbook.explore.engine.last_picture import keep_last_picture
+from regbook.explore.engine.controls import Control, as_shown, require_control, require_reachable
+from regbook.explore.engine.last_picture import forget_picture, keep_last_picture
 from regbook.explore.engine.pages import ASSETS, asset, player, whole_page
 from regbook.explore.engine.recorder import record
 from regbook.explore.engine.rest import Rest
@@ -29,11 +29,11 @@ Values = Mapping[str, Any]
 
 PIXELS = (100, 4096)  # the least and greatest side of a picture
 
-RUN_IT = "Run this cell to move the controls."
+RUN_IT = "A still picture. To move the controls in JupyterLab, choose Run ▸ Run All Cells."
 _NOTICE = (
-    f'<style onload="{escape(asset("live.js"))}">{asset("live.css")}</style>'
+    f'<style onload="{escape(asset("typed.js") + asset("live.js"))}">{asset("live.css")}</style>'
     '<div class="regbook-stopped" role="status">The kernel has stopped, or is busy, so the picture '
-    "does not follow the controls. If it has stopped, run the notebook again.</div>"
+    "does not follow the controls. If it has stopped, choose Run ▸ Run All Cells.</div>"
 )
 
 # For each notebook cell, its latest run and the explorers which that run made.
@@ -74,6 +74,7 @@ class Explorer:
         for name, control in controls.items():
             require_control(name, control)
         self.controls = controls
+        self._settings = {name: control.value for name, control in controls.items()}
         self._update, self._note, self._setting = update, note, False
         self._numbers = self._numbers_at(self.settings)
         self._canvas, self._rest = Canvas(figure), Rest()
@@ -96,8 +97,8 @@ class Explorer:
 
         # ipywidgets keeps every open widget alive, so the widgets must not keep the explorer alive.
         on_move = weakref.WeakMethod(self._on_move)
-        for control in controls.values():
-            control.observe(lambda _: (method := on_move()) and method(), "value")
+        for name, control in controls.items():
+            control.observe(lambda _, name=name: (method := on_move()) and method(name), "value")
         parts = [self._box, notice, bar, self._image, self._text, *controls.values()]
         self._close_widgets = weakref.finalize(self, _close, parts)
         self._close_widgets.atexit = False
@@ -106,7 +107,7 @@ class Explorer:
     @property
     def settings(self) -> dict[str, Any]:
         """Where each control stands."""
-        return {name: control.value for name, control in self.controls.items()}
+        return dict(self._settings)
 
     @property
     def values(self) -> dict[str, Any]:
@@ -136,6 +137,7 @@ class Explorer:
         self._setting = True
         for name, value in settings.items():
             self.controls[name].value = value
+            self._settings[name] = self.controls[name].value
         self._setting = False
         if error := self._redraw():
             raise error
@@ -194,8 +196,9 @@ class Explorer:
                 "This explorer was closed, or its cell was run again. Make a new one."
             )
 
-    def _on_move(self) -> None:
+    def _on_move(self, name: str) -> None:
         if not self._setting:
+            self._settings[name] = as_shown(self.controls[name], self.controls[name].value)
             self._redraw()
 
     def _numbers_at(self, settings: dict[str, Any]) -> Values:
@@ -218,6 +221,7 @@ class Explorer:
         self._image.value = self._png = self._canvas.png()
         self._show_numbers()
         if self._is_displayed:
+            self._keep_for_saving()
             self._rest.then(self._settle)
 
     def _show_numbers(self) -> None:
@@ -229,12 +233,15 @@ class Explorer:
         self._text.value = f'{html}<i class="regbook-answer" data-n="{next(self._answers)}"></i>'
 
     def _settle(self) -> None:
-        """Once the hand rests, draw for a dense screen, and keep the picture for the next save."""
-        self._image.value = sharp = self._canvas.png(scale=2)
-        settings = {c.description: c.value for c in self.controls.values()}
-        words = readout.as_html(settings | dict(self._numbers), f"{self._note} {RUN_IT}".strip())
-        keep_last_picture(self._box.model_id, sharp, int(self._image.width), words)
+        """Once the hand rests, draw for a dense screen."""
+        self._image.value = self._canvas.png(scale=2)
+        self._keep_for_saving()
         self._get_ready()
+
+    def _keep_for_saving(self) -> None:
+        shown = self._labelled(self.settings) | dict(self._numbers)
+        words = readout.as_html(shown, f"{self._note} {RUN_IT}".strip())
+        keep_last_picture(self._box.model_id, self._image.value, int(self._image.width), words)
 
     def prepare_ahead(self, work: Callable[..., object], arguments: Iterable[tuple]) -> Self:
         """Have a cached function called while the kernel is idle, before `update` needs it."""
@@ -249,26 +256,33 @@ class Explorer:
                 self._waiting.pop(0)()
             self._rest.then(self._get_ready, seconds=0.01)
 
+    def _labelled(self, settings: dict[str, Any]) -> dict[str, Any]:
+        return {self.controls[name].description: value for name, value in settings.items()}
+
     def _caption(self, numbers: Values, settings: dict[str, Any] | None = None) -> str:
-        labelled = {self.controls[n].description: v for n, v in (settings or self.settings).items()}
-        return f"{readout.as_text(labelled | dict(numbers))}\n{self._note}".strip()
+        """The words under a picture, which leave out what the screen keeps folded."""
+        shown = {name: value for name, value in numbers.items() if not readout.is_answer(name)}
+        return self._as_text(shown, settings or self.settings)
+
+    def _as_text(self, numbers: Values, settings: dict[str, Any]) -> str:
+        return f"{readout.as_text(self._labelled(settings) | dict(numbers))}\n{self._note}".strip()
 
     def __repr__(self) -> str:
-        return self._caption(self._numbers)
+        return self._as_text(self._numbers, self.settings)
 
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         """Offer the live widget, and a still picture for a page with no kernel."""
         self._require_open()
         self._is_displayed, still = True, BytesIO()
         self._image.value = sharp = self._canvas.png(scale=2)
-        shown = {n: value for n, value in self._numbers.items() if not readout.is_answer(n)}
-        captioned = self._canvas.with_caption(sharp, f"{self._caption(shown)}\n{RUN_IT}")
+        captioned = self._canvas.with_caption(sharp, f"{self._caption(self._numbers)}\n{RUN_IT}")
         captioned.save(still, "png", compress_level=2)
         view = {"version_major": 2, "version_minor": 0, "model_id": self._box.model_id}
         self._rest.then(self._get_ready)
         data: dict[str, Any] = {"image/png": still.getvalue(), "text/plain": repr(self)}
         if not is_unattended():  # A page made from the saved file would prefer a dead widget.
             data[WIDGET_VIEW] = view
+            self._keep_for_saving()
         return data, {MARK: "explorer", "image/png": {"width": captioned.width // 2}}
 
 
@@ -284,6 +298,7 @@ def _failure(error: Exception) -> Values:
 
 
 def _close(parts: list[widgets.Widget]) -> None:
+    forget_picture(parts[0].model_id)
     for part in parts:
         for widget in (part, part.layout, getattr(part, "style", part)):
             widget.close()

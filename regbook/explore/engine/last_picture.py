@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import psutil
 from jupyter_core.paths import jupyter_runtime_dir
 
 _KEPT_SECONDS = 7 * 24 * 3600
@@ -21,10 +22,13 @@ def _folder() -> Path:
 
 def keep_last_picture(widget: str, png: bytes, width: int, words: str) -> None:
     """Note how an explorer looks now. If that fails, a save keeps its first picture."""
+    kernel = psutil.Process()
     last = {"picture": b64encode(png).decode(), "width": width, "words": words}
+    last["kernel"] = [kernel.pid, kernel.create_time()]
     with suppress(OSError):
         _folder().mkdir(0o700, parents=True, exist_ok=True)
-        (_folder() / widget).write_text(json.dumps(last), encoding="utf-8")
+        (partial := _folder() / f"{widget}.part").write_text(json.dumps(last), encoding="utf-8")
+        partial.replace(_folder() / widget)
 
 
 def last_picture(widget: str) -> dict[str, Any] | None:
@@ -33,6 +37,21 @@ def last_picture(widget: str) -> dict[str, Any] | None:
         if widget.isalnum():
             return json.loads((_folder() / widget).read_text(encoding="utf-8"))
     return None
+
+
+def is_live(widget: str) -> bool:
+    """Say whether an explorer is still open, in a kernel that still runs."""
+    with suppress(psutil.Error, KeyError):
+        pid, started = (last_picture(widget) or {})["kernel"]
+        kernel = psutil.Process(pid)
+        return abs(kernel.create_time() - started) < 2 and kernel.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def forget_picture(widget: str) -> None:
+    """Note that an explorer has been closed."""
+    with suppress(OSError):
+        (_folder() / widget).unlink()
 
 
 def forget_old_pictures() -> None:

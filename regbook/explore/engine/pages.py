@@ -20,7 +20,7 @@ def player(recording: str, alt: str = "") -> str:
 def whole_page(title: str, body: str, *assets: Path) -> str:
     """Return a page that needs no other file. Each of `assets` names a .js and a .css file."""
     styles = "".join(stem.with_suffix(".css").read_text(encoding="utf-8") for stem in assets)
-    sources = (stem.with_suffix(".js").read_text(encoding="utf-8") for stem in assets)
+    sources = [asset("typed.js"), *(stem.with_suffix(".js").read_text("utf-8") for stem in assets)]
     scripts = "".join(f"<script>{source}</script>" for source in sources)
     return (
         '<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">'

@@ -15,7 +15,7 @@ import matplotlib as mpl
 from regbook.common.progress import progress
 from regbook.explore.engine import svg
 from regbook.explore.engine.canvas import Canvas
-from regbook.explore.engine.controls import Control, written
+from regbook.explore.engine.controls import Control, digits_shown, written
 from regbook.explore.engine.thinning import is_menu, thinned
 
 MOST_BYTES = 395_000  # of a recording, as it is sent
@@ -93,7 +93,7 @@ def _described(name: str, control: Control, values: list) -> dict[str, Any]:
         "name": name,
         "label": control.description,
         "menu": is_menu(control),
-        "written": list(map(written, values)),
+        "written": [written(value, digits_shown(control)) for value in values],
         "numbers": [float(v) if isinstance(v, Real) and isfinite(v) else None for v in values],
         "start": values.index(control.value),
     }

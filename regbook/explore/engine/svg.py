@@ -16,6 +16,7 @@ from regbook.explore.engine.canvas import Canvas
 POINTS = 72  # to the inch. SVG is drawn at this resolution.
 _NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
 _RASTER_DPI = 160
+_PHONE = 405  # the most points that a phone's width shows legibly
 
 _GROUP_NAME = re.compile(r'<g id="[^"]*"')
 _OUTLINE = re.compile(r'(?<=<path) d="[^"]*"|(?<=") x="[^"]*" y="[^"]*"(?= style="[^"]*"/>)')
@@ -77,7 +78,8 @@ def panes(canvas: Canvas) -> list[list[float]]:
         legends = [legend.get_window_extent() for legend in figure.legends]
     columns: list[Bbox] = []
     for box in sorted(boxes, key=lambda box: box.x0):
-        joins = columns and (box.x0 < columns[-1].x1 - 2 or box.width < 0.2 * whole.width)
+        is_small = columns and box.width < 0.2 * whole.width and box.x1 - columns[-1].x0 < _PHONE
+        joins = is_small or (columns and box.x0 < columns[-1].x1 - 2)
         columns.append(Bbox.union([columns.pop(), box]) if joins else box)
     if len(columns) < 2 or figure.texts:
         return []

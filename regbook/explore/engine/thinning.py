@@ -2,15 +2,17 @@
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from math import prod
+from itertools import count as count_from
+from math import ceil, floor, log10, prod
 from typing import Any
 
 import ipywidgets as widgets
 import numpy as np
 
-from regbook.explore.engine.controls import Control, positions, require_reachable, written
+from regbook.explore.engine.controls import Control, as_shown, positions, require_reachable
 
 _SHORT = 12
+_OFTEN_ASKED_FOR = (0, 0.1, 0.25, 0.5, 1, 5, 10)
 
 
 def thinned(
@@ -19,7 +21,7 @@ def thinned(
     """Choose values for each control, with about `most` combinations in all.
 
     A menu keeps all its choices. A slider keeps its ends, its present value and any `named` number
-    within its reach.
+    within its reach. Between those it prefers round numbers.
     """
     counts = {name: len(positions(control)) for name, control in controls.items()}
     sliders = [name for name, control in controls.items() if not is_menu(control)]
@@ -49,14 +51,29 @@ def _spread(control: Control, count: int, named: Collection[float]) -> list[Any]
     else:
         places = (len(every) - 1) * steps
     wanted = [every[place] for place in places.round().astype(int)]
-    for number in named:
+    is_logarithmic = isinstance(control, widgets.FloatLogSlider)
+    if not is_listed and (count < len(every) or is_logarithmic):
+        trios = zip(wanted, wanted[1:], wanted[2:], strict=False)
+        wanted[1:-1] = [_roundest((a + b) / 2, b, (b + c) / 2) for a, b, c in trios]
+    usual = [number for number in _OFTEN_ASKED_FOR if count > 3 and number in every]
+    for number in [*named, *usual]:
         with suppress(ValueError):
             value = int(number) if is_count and number == int(number) else number
             require_reachable("", control, value)
             wanted.append(value)
-    wanted.append(control.value)
     if is_listed:
-        return [value for value in every if value in wanted]
+        return [value for value in every if value in wanted or value == control.value]
     if is_count:
-        return sorted(set(wanted))
-    return sorted({written(float(value)): float(value) for value in wanted}.values())
+        return sorted({*map(round, wanted), control.value})
+    values = [*(as_shown(control, float(value)) for value in wanted), control.value]
+    return sorted({as_shown(control, value): value for value in values}.values())
+
+
+def _roundest(low: float, near: float, high: float) -> float:
+    """Return the multiple of the largest of ... 10, 5, 1, 0.5 ... that lies in a range."""
+    if low == high:
+        return near
+    powers = count_from(ceil(log10(max(abs(low), abs(high)))), -1)
+    units = (10.0**power / part for power in powers for part in (1, 2))
+    unit = next(unit for unit in units if ceil(low / unit) <= floor(high / unit))
+    return unit * min(max(round(near / unit), ceil(low / unit)), floor(high / unit))

@@ -40,6 +40,7 @@ window.regbook = (() => {
       } else {
         this.input = make("input", { type: "range", min: 0, max: written.length - 1 });
         this.box = make("input", { type: "text", ariaLabel: `${label}, typed`, size: 7 });
+        this.box.style.width = `${Math.max(4, ...written.map((text) => text.length)) + 1}ch`;
         this.box.onfocus = () => this.box.select();
         this.box.onchange = () => this.set(this.nearest(this.box.value));
       }
@@ -52,7 +53,7 @@ window.regbook = (() => {
 
     // The box always ends up showing the position that is drawn, whatever was typed.
     nearest(text) {
-      const typed = parseFloat(text.replace("−", "-").replace(",", "."));
+      const typed = Number(plainNumber(text) || NaN);
       if (this.written.includes(text.trim())) return this.written.indexOf(text.trim());
       if (Number.isNaN(typed) || this.numbers.includes(null)) return this.place;
       const gaps = this.numbers.map((number) => Math.abs(number - typed));
@@ -71,12 +72,23 @@ window.regbook = (() => {
     }
   }
 
+  // matplotlib defines a marker once, and uses it at each point. Browsers draw copies much faster.
+  function withPlainMarkers(piece) {
+    const definitions = piece.matchAll(/<path id="(\w+)" d="([^"]*)"(?: style="([^"]*)")?/g);
+    const markers = new Map(Array.from(definitions, ([, id, outline, style]) => [id, [outline, style ?? ""]]));
+    return piece.replace(/<use xlink:href="#(\w+)" x="(\S*)" y="(\S*)" style="([^"]*)"\/>/g, (use, id, x, y, style) => {
+      const [outline, own] = markers.get(id) ?? [];
+      return outline ? `<path d="${outline}" transform="translate(${x} ${y})" style="${style};${own}"/>` : use;
+    });
+  }
+
   // Part of the picture. What moves has a layer to itself, so the background is painted only once.
   class View {
     constructor(box, className) {
       [this.back, this.front] = [0, 1].map(() => drawn("svg", { viewBox: box.join(" ") }));
       this.element = make("div", { className }, this.back, this.front);
       this.element.style.aspectRatio = box[2] / box[3];
+      this.element.style.setProperty("--points", box[2]);
       this.shown = [];
     }
 
@@ -84,7 +96,7 @@ window.regbook = (() => {
       const layers = this.front.children;
       while (layers.length < pieces.length - 1) this.front.append(drawn("g"));
       [this.back, ...layers].forEach((layer, place) => {
-        if (pieces[place] !== this.shown[place]) layer.innerHTML = pieces[place] ?? "";
+        if (pieces[place] !== this.shown[place]) layer.innerHTML = withPlainMarkers(pieces[place] ?? "");
       });
       this.shown = pieces;
     }
@@ -117,7 +129,8 @@ window.regbook = (() => {
     pane(box) {
       const view = new View(box, "pane");
       const widest = Math.max(...this.panes.map((other) => other[2]));
-      view.element.style.width = `min(${(100 * box[2]) / widest}%, ${(32 * box[2]) / box[3]}vh)`;
+      const share = `min(${(100 * box[2]) / widest}%, ${(32 * box[2]) / box[3]}vh)`;
+      view.element.style.width = `min(100%, max(${box[2] * 1.05}px, ${share}))`; // A point stays a pixel.
       return view;
     }
 

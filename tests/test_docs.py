@@ -7,16 +7,16 @@ import runpy
 from functools import cache, reduce
 from importlib import import_module
 from pathlib import Path
+from textwrap import dedent
 from unittest.mock import patch
 from urllib.parse import unquote, urlsplit
 
 import matplotlib.pyplot as plt
 import pytest
-from markdown_it import MarkdownIt
-from myst_parser.mdit_to_docutils.base import default_slugify
 
 import regbook as rb
 from regbook.book.comparison import CROSS
+from regbook.course.rendering import HEADINGS, as_notebook, render
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -26,25 +26,24 @@ def read(path):
     return path.read_text(encoding="utf-8")
 
 
-def tokens(page):
-    return MarkdownIt().enable("table").parse(read(page))
+@cache
+def html(page):
+    return render(as_notebook(read(page)))[0].html
 
 
 def examples(page):
-    """The blocks fenced as plain `python`. One fenced as `python no-run` is left out."""
-    return [token for token in tokens(page) if token.info.strip() == "python"]
+    """The blocks fenced as plain `python`, each at its own line. `python no-run` is left out."""
+    blocks = re.finditer(r"(?ms)^( *)```python\n(.*?)^\1```", text := read(page))
+    return ["\n" * text.count("\n", 0, block.start(2)) + dedent(block[2]) for block in blocks]
 
 
 def links(page):
-    inline = [child for token in tokens(page) for child in token.children or []]
-    return [url for token in inline if (url := token.attrGet("href") or token.attrGet("src"))]
+    return [tag.get("href") or tag["src"] for tag in html(page).select("a[href], img")]
 
 
-@cache
 def anchors(page):
-    found = tokens(page)
-    headings = [found[i + 1] for i, token in enumerate(found) if token.type == "heading_open"]
-    return [default_slugify(heading.content) for heading in headings]
+    """As GitHub makes them."""
+    return [re.sub(r"[^\w-]", "", heading["id"].lower()) for heading in html(page)(HEADINGS)]
 
 
 def for_each(pages):
@@ -66,8 +65,7 @@ def fresh_start(tmp_path, monkeypatch):
 def test_a_pages_examples_run(page, fresh_start, capsys):
     names = {"__name__": "__main__", "rb": rb}
     for block in examples(page):
-        at_its_own_line = "\n" * (block.map[0] + 1) + block.content
-        exec(compile(at_its_own_line, page, "exec"), names)
+        exec(compile(block, page, "exec"), names)
     assert CROSS not in capsys.readouterr().out
 
 

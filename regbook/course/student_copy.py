@@ -5,6 +5,7 @@ their place: `name = ...`, or a function with its signature and docstring.
 """
 
 import ast
+import re
 from collections.abc import Iterator
 from copy import deepcopy
 from itertools import groupby
@@ -88,6 +89,8 @@ def _stubs(hidden: list[str], later: list[str]) -> str:
     nodes = (node for statement in statements for node in ast.walk(statement))
     assigned = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
     wanted = dict.fromkeys(answer.id for answer in passed if isinstance(answer, ast.Name))
+    for source in hidden:  # A magic such as %time holds its assignment as text.
+        assigned.update(re.findall(r"(?m)^%\w+ +(\w+) *=", source))
     names = [name for name in wanted if name in assigned or name in definitions]
     stubs = [_emptied(definitions[n]) if n in definitions else f"{n} = ..." for n in names]
     stubs += [_without_answers(v4.new_code_cell(ast.unparse(c))).source for c, _ in handed_in]

@@ -14,6 +14,7 @@ from IPython.display import display
 from regbook.book.checking import flattened
 from regbook.book.rendering import BLUE, with_rule
 from regbook.common.text import plain_html, some_of
+from regbook.exercises.figures import rounded
 from regbook.formula.row_order import by_label
 from regbook.formula.table import as_frame
 
@@ -112,7 +113,9 @@ def _storable(id: str, value: Any) -> list[Any]:
         elif isinstance(each, Integral | str):
             values.append(str(each) if isinstance(each, str) else int(each))
         elif isinstance(each, Real):  # JSON has no NaN and no infinity.
-            values.append(float(each) if isfinite(each) else None if isnan(each) else str(each))
+            number = float(each)
+            odd = None if isnan(number) else str(number)
+            values.append(rounded(number, 10) if isfinite(number) else odd)
         elif each is None or each is pd.NA:
             values.append(None)
         else:

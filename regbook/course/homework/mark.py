@@ -5,7 +5,7 @@ from pathlib import Path
 
 from regbook.common.text import printable, some_of
 from regbook.course.homework.gradebook import Row, write_feedback, write_gradebook
-from regbook.course.homework.judging import is_right
+from regbook.course.homework.judging import is_copy, is_right
 from regbook.course.homework.roster import read_roster
 from regbook.course.homework.source import Solved, class_copy, read_source, solve
 from regbook.course.homework.submissions import Submission, read_submissions
@@ -95,7 +95,7 @@ def _borrowings(file: Submission, solved: dict[str, Solved]) -> list[str]:
         asked = {
             id: each.answers[question] for id, each in solved.items() if question in each.answers
         }
-        owners = [id for id, theirs in asked.items() if is_right(given, theirs)]
+        owners = [id for id, theirs in asked.items() if is_copy(given, theirs)]
         for owner in owners if len(owners) <= max(_COMMON * len(asked), 2) else []:
             matches[owner].append(question)
     if not matches:

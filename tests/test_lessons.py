@@ -72,3 +72,7 @@ def test_it_makes_about_an_hour_of_slides(cells):
 def test_its_formulas_would_mean_the_same_in_statsmodels(cells):
     early = code(cells[: place_of(BOOK, cells)])
     assert [cell.source for cell in early if re.search(r"\bI\([^)]*\^", cell.source)] == []
+
+
+def test_it_ends_in_text_so_that_a_stopped_run_all_shows_its_error(cells):
+    assert cells[-1].cell_type == "markdown"

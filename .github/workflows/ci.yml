@@ -37,3 +37,15 @@ jobs:
       - run: "python -m pip install --only-binary=:all: -c constraints.txt ."
       - uses: ./.github/actions/data
       - run: regbook verify
+
+  # The lowest version of each library that pyproject.toml allows.
+  lowest:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - uses: ./.github/actions/data
+      - run: .ci/lowest

@@ -11,6 +11,10 @@ from regbook.common.files import write_whole
 
 USUAL_FOLDER = "regbook-notebooks"
 RECORD = ".regbook.json"  # for each file, the digest of the shipped version last handed over
+_ABOUT_NEW_FILES = (
+    "A file with .new in its name is this release's version of a notebook that you had changed. "
+    "Yours still runs. Read on in the new one, or delete it."
+)
 
 
 def refresh(folder: Path, shipped: Path, solutions: bool = False) -> list[str]:
@@ -62,6 +66,8 @@ def _refresh(folder: Path, shipped: Path, solutions: bool) -> list[str]:
         content = (shipped / name).read_bytes()
         news += _hand_over(folder / name, content, record.get(name))
         record[name] = _digest(content)
+    if any(line.startswith("Kept") for line in news):
+        news.append(_ABOUT_NEW_FILES)
     write_whole(folder / RECORD, json.dumps(record, indent=1).encode())
     return news
 

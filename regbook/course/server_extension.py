@@ -6,7 +6,9 @@ its kernel lives.
 """
 
 from collections.abc import Callable
+from functools import partial
 from inspect import isawaitable
+from pathlib import Path
 from typing import Any
 
 from regbook.common.outputs import MARK, WIDGET_VIEW
@@ -29,9 +31,9 @@ def _as_saved(output: dict[str, Any]) -> list[dict[str, Any]]:
     return [output, {"output_type": "display_data", "data": words, "metadata": {_WIDGET: widget}}]
 
 
-def _as_opened(output: dict[str, Any]) -> list[dict[str, Any]]:
+def _as_opened(notebook: Path, output: dict[str, Any]) -> list[dict[str, Any]]:
     metadata = output.get("metadata", {})
-    if not is_live(widget := str(metadata.get(_WIDGET, ""))):
+    if not is_live(widget := str(metadata.get(_WIDGET, "")), notebook):
         return [output]
     output["data"][WIDGET_VIEW] = {"version_major": 2, "version_minor": 0, "model_id": widget}
     return [output] if MARK in metadata else []
@@ -50,22 +52,25 @@ def before_saving(model: dict[str, Any], **_: Any) -> None:
     _change_outputs(model, _as_saved)
 
 
-def _reviving(get: Callable[..., Any]) -> Callable[..., Any]:
+def _reviving(get: Callable[..., Any], root: str) -> Callable[..., Any]:
     """Wrap a contents manager's `get`, which may be asynchronous. Jupyter has no hook for it."""
 
+    def revived(model: dict[str, Any]) -> dict[str, Any]:
+        return _change_outputs(model, partial(_as_opened, Path(root, model["path"])))
+
     async def when_read(model: Any) -> dict[str, Any]:
-        return _change_outputs(await model, _as_opened)
+        return revived(await model)
 
     def get_revived(*arguments: Any, **options: Any) -> Any:
         model = get(*arguments, **options)
-        return when_read(model) if isawaitable(model) else _change_outputs(model, _as_opened)
+        return when_read(model) if isawaitable(model) else revived(model)
 
     return get_revived
 
 
 def _load_jupyter_server_extension(server: Any) -> None:
     server.contents_manager.register_pre_save_hook(before_saving)
-    server.contents_manager.get = _reviving(server.contents_manager.get)
+    server.contents_manager.get = _reviving(server.contents_manager.get, server.root_dir)
     forget_old_pictures()
 
 

@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 
 import psutil
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from nbformat import v4, write
 from playwright.sync_api import expect, sync_playwright
 
@@ -234,3 +235,20 @@ def require_recovery_and_skipping():
         assert draws <= draws_that_fit + 8  # up to four before the drag, and a few at its ends
 
     return check
+
+
+WCAG_21_AA = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]}
+
+
+@pytest.fixture(scope="session")
+def violations():
+    """Give a function that lists what axe-core finds in a page, or in one part of it."""
+
+    def find(page, part=None):
+        found = Axe().run(page, part, WCAG_21_AA).response
+        assert found["passes"]
+        return [
+            (v["id"], node["html"][:160]) for v in found["violations"] for node in v["nodes"][:3]
+        ]
+
+    return find

@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 
 import psutil
 import pytest
@@ -62,7 +64,7 @@ def screens(page):
 
 
 def test_arrows_move_each_slider_with_no_click(screens):
-    for explorer, setting in zip(screens, ["21", "0.1122", "0.51"], strict=True):
+    for explorer, setting in zip(screens, ["21", "0.11", "0.51"], strict=True):
         explorer.press("ArrowRight")
         expect(explorer.setting).to_have_value(setting)
 
@@ -191,3 +193,32 @@ def test_an_instructors_notebook_outlives_its_server(serve, visit, tmp_path):
         assert "not for the room" not in page.content()
     assert path.read_bytes() == before
     assert sorted(file.name for file in tmp_path.iterdir()) == ["marks.csv", path.name]
+
+
+def test_thousands_are_read_a_title_moves_and_a_saved_picture_keeps_the_answer_back(
+    visit, tmp_path
+):
+    code = """
+import regbook as rb
+figure, ax = rb.explore.panels()
+ax.imshow([[1, 2]])
+title = ax.set_title("", animated=True)
+def update(cost):
+    title.set_text(f"Costing {cost:g}")
+    return {"best cost": 777}
+rb.explore.Explorer(figure, update, cost=rb.explore.real("cost", 0, 42_500, 0, step=500))
+"""
+    write(v4.new_notebook(cells=[v4.new_code_cell(code)]), tmp_path / "n.ipynb")
+    words = ["lecture", tmp_path / "n.ipynb", "--export", tmp_path / "n.html"]
+    subprocess.run([sys.executable, "-m", "regbook", *words], check=True)
+    with visit((tmp_path / "n.html").as_uri()) as page:
+        explorer = Played(page)
+        for typed, used in [("3,000", "3000"), ("42500", "42500")]:
+            explorer.setting.fill(typed)
+            page.keyboard.press("Enter")
+            expect(explorer.setting).to_have_value(used)
+            expect(explorer.picture.get_by_text(f"Costing {used}")).to_be_in_viewport()
+        with page.expect_download() as download:
+            page.get_by_role("button", name="SVG").click()
+        saved = download.value.path().read_text(encoding="utf-8")
+        assert "image/png" in saved and "webp" not in saved and "best cost" not in saved

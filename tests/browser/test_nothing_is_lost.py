@@ -159,3 +159,15 @@ def test_a_notebook_run_by_nbconvert_has_a_picture_and_no_empty_output(
     subprocess.run([sys.executable, "-m", "nbconvert", *options, path], check=True)
     waited, (shown,) = (cell.outputs for cell in nbformat.read(path, 4).cells)
     assert waited == [] and set(shown.data) == {"image/png", "text/plain"}
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_a_report_and_every_slide_meet_wcag(visit, folder, violations, scheme):
+    with visit((folder / "Week 1.html").as_uri(), 390, 800, color_scheme=scheme) as page:
+        expect(page.get_by_role("slider")).to_have_count(2)
+        assert violations(page) == []
+    with visit((folder / "lecture.html").as_uri(), color_scheme=scheme) as page:
+        for _ in range(7):
+            page.keyboard.press("t")
+            assert violations(page) == []
+            page.keyboard.press("PageDown")

@@ -73,13 +73,24 @@ MOVES = """async (root) => {
 }"""
 
 
-def test_every_explorer_is_small_and_moves_on_a_phone(visit, site, served):
+SMALLEST_LETTERING = """(root) => Math.min(...[...root.querySelectorAll(".picture text")].map(
+    (text) => {
+        const { a, b } = text.getScreenCTM();
+        const parts = text.children.length ? [...text.children] : [text];
+        const sizes = parts.map((part) => parseFloat(getComputedStyle(part).fontSize));
+        return Math.hypot(a, b) * Math.max(...sizes);
+    }
+))"""
+
+
+def test_every_explorer_is_small_legible_and_moves_on_a_phone(visit, site, served):
     assert max(path.stat().st_size for path in site.glob("_files/*/explorer-*.js")) < 400_000
     for path in sorted(NOTEBOOKS.glob("*.ipynb")):
         with visit(f"{served}/notebooks/{path.stem}.html", width=390, height=800) as page:
             players = page.locator(".regbook-player").all()
             assert len(players) == path.read_text(encoding="utf-8").count("# Explore:"), path
             assert [player.evaluate(MOVES) for player in players] == [True] * len(players), path
+            assert all(9 <= p.evaluate(SMALLEST_LETTERING) < 20 for p in players), path
             assert page.evaluate("document.documentElement.scrollWidth") == 390, path
             assert (
                 "Run All" not in page.inner_text("article") and not page.locator(".still").count()
@@ -229,13 +240,36 @@ def test_every_slide_of_a_chapter_fits_at_a_size_that_a_room_can_read(
             const content = slide.querySelector(".content");
             const name = `${location.hash} ${slide.firstChild.textContent}`;
             if (content.dataset.fits !== "true") found.push(name);
+            const lettering = (SMALLEST_LETTERING)(slide);
+            if (lettering < innerHeight / 55) found.push(`${name}: ${lettering} px`);
             dispatchEvent(new KeyboardEvent("keydown", { key: "PageDown" }));
         }
         return found;
-    }"""
+    }""".replace("SMALLEST_LETTERING", SMALLEST_LETTERING)
     with visit(path.as_uri(), 1920, 1080) as page:
         page.evaluate(TYPESET)
         assert page.locator("section.slide").count() >= 25 and page.evaluate(faults) == []
         page.set_viewport_size({"width": 1024, "height": 768})
         page.keyboard.press("Home")
         assert page.evaluate(faults) == []
+
+
+def test_the_site_meets_wcag_on_a_desk_and_on_a_phone(visit, served, violations):
+    names = ["index.html", "search.html?q=lasso", "docs/r-to-python.html", CHAPTER]
+    names += ["notebooks/exercises/08-shrinkage.html"]
+    for width, scheme in [(1280, "light"), (390, "dark")]:
+        for name in names:
+            with visit(f"{served}/{name}", width, 800, color_scheme=scheme) as page:
+                page.evaluate(TYPESET)
+                for player in page.locator(".regbook-player").all():
+                    player.evaluate("async (root) => void await regbook.start(root)")
+                assert violations(page) == [], (name, width)
+
+
+def test_an_enlarged_figure_closes_from_the_keyboard(visit, served):
+    with visit(f"{served}/{CHAPTER}") as page:
+        for key in ("Escape", "Enter"):
+            page.locator(".output_png img").first.press("Enter")
+            expect(page.locator("dialog img")).to_be_visible()
+            page.keyboard.press(key)
+            expect(page.locator("dialog")).to_have_count(0)

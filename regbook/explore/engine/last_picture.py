@@ -4,6 +4,7 @@ It goes through Jupyter's private runtime folder, because an output would interr
 """
 
 import json
+import os
 import time
 from base64 import b64encode
 from contextlib import suppress
@@ -24,7 +25,7 @@ def keep_last_picture(widget: str, png: bytes, width: int, words: str) -> None:
     """Note how an explorer looks now. If that fails, a save keeps its first picture."""
     kernel = psutil.Process()
     last = {"picture": b64encode(png).decode(), "width": width, "words": words}
-    last["kernel"] = [kernel.pid, kernel.create_time()]
+    last["kernel"] = [kernel.pid, kernel.create_time(), os.environ.get("JPY_SESSION_NAME", "")]
     with suppress(OSError):
         _folder().mkdir(0o700, parents=True, exist_ok=True)
         (partial := _folder() / f"{widget}.part").write_text(json.dumps(last), encoding="utf-8")
@@ -39,12 +40,13 @@ def last_picture(widget: str) -> dict[str, Any] | None:
     return None
 
 
-def is_live(widget: str) -> bool:
-    """Say whether an explorer is still open, in a kernel that still runs."""
-    with suppress(psutil.Error, KeyError):
-        pid, started = (last_picture(widget) or {})["kernel"]
+def is_live(widget: str, notebook: Path) -> bool:
+    """Say whether an explorer is still open, in a running kernel that is this notebook's own."""
+    with suppress(psutil.Error, KeyError, OSError):
+        pid, started, owner = (last_picture(widget) or {})["kernel"]
         kernel = psutil.Process(pid)
-        return abs(kernel.create_time() - started) < 2 and kernel.status() != psutil.STATUS_ZOMBIE
+        is_running = abs(kernel.create_time() - started) < 2 and kernel.status() != "zombie"
+        return is_running and notebook.samefile(owner)
     return False
 
 

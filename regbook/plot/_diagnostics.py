@@ -8,7 +8,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from regbook.common.arguments import require_choice
-from regbook.common.text import literal
 from regbook.formula.gaps import count_note, dropped_count
 from regbook.formula.standardising import standardised
 from regbook.models.assessment import divergences as against
@@ -20,6 +19,7 @@ from regbook.models.base.fit import Fit
 from regbook.models.inference.any_fit import LinearPredictorFit, as_fit
 from regbook.plot._parallel import describe_lines, parallel_coordinates
 from regbook.plot._style import BLUE, RED, axes_or_new, draw_points, label_axes
+from regbook.plot._ticks import name_levels
 
 __all__ = ["against_knn", "against_predictors", "divergences", "partial_residuals", "residuals"]
 
@@ -179,8 +179,7 @@ def _each_predictor(
         if isinstance(column.dtype, pd.CategoricalDtype):
             levels, column = column.cat.categories, column.cat.codes
             if len(levels) <= _MOST_LEVELS:
-                turn = 90 if sum(len(str(level)) for level in levels) > 24 else 0
-                ax.set_xticks(range(len(levels)), map(literal, levels), rotation=turn)
+                name_levels(ax, levels)
         draw(ax, str(name), column.to_numpy(float))
         label_axes(ax, name, label)
     if fit.dropped:  # Raised, to clear a legend.

@@ -58,7 +58,9 @@ def influence(fit: Any, *, cutoff: float | None = None) -> Explorer:
         return {"rows deleted": int(deleted.sum()), "coefficients": table.T[shifts.columns]}
 
     slider = stepped("cut-off", cutoffs, cutoffs[len(cutoffs) // 2] if cutoff is None else cutoff)
-    return Explorer(figure, update, note=dropped_note(fit.design), cutoff=slider)
+    unseen = fit.kept.sum() - shifts.shape[1]
+    notes = [dropped_note(fit.design), f"Coefficients not drawn: {unseen:,}" if unseen > 0 else ""]
+    return Explorer(figure, update, note="; ".join(filter(None, notes)), cutoff=slider)
 
 
 def _cutoffs(largest: np.ndarray, start: float | None) -> list[float]:

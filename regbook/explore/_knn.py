@@ -59,7 +59,9 @@ def knn(
             curve.set_ydata(estimates[:, k - 1, part])
         return error_curves.mark(k)
 
-    return Explorer(figure, update, note=dropped_note(rows), k=whole("k", 1, max_k, k))
+    unseen = 0 if rows.classes is None else len(rows.classes) - len(PALETTE)
+    notes = [dropped_note(rows), f"Rarer classes not drawn: {unseen:,}" if unseen > 0 else ""]
+    return Explorer(figure, update, note="; ".join(filter(None, notes)), k=whole("k", 1, max_k, k))
 
 
 def _path_through_data(rows: Design) -> tuple[pd.Series, pd.DataFrame]:

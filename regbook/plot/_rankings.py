@@ -35,14 +35,20 @@ def comparison(
 def importance(fit: Any, *, most: int = 15, ax: Axes | None = None, **style: Any) -> Axes:
     """Plot the `most` important columns of a fit, or of a table from `rb.importance`.
 
+    If some columns are left out, the title says how many there are.
+
     >>> ax = importance(rb.lm("mpg ~ wt + drat + qsec", rb.load("mtcars")))
     """
     table = fit if isinstance(fit, pd.DataFrame) else permutation.importance(fit)
     if list(table.columns) != ["importance", "std. error"]:
         raise TypeError("This takes a fit, or the table from rb.importance().")
-    table = table.head(require_whole("most", most))
+    is_cut = len(table) > require_whole("most", most)
+    top = table.nlargest(most, "importance") if is_cut else table
     name = f"{table.columns.name} when shuffled"
-    return _bars(table["importance"], table["std. error"], name, 0, ax, style)
+    ax = _bars(top["importance"], top["std. error"], name, 0, ax, style)
+    if is_cut:
+        ax.set_title(f"The {len(top):,} most important of {len(table):,} columns")
+    return ax
 
 
 def _bars(

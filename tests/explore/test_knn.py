@@ -34,3 +34,8 @@ def test_the_curve_is_knns_prediction():
 def test_a_curve_needs_a_numeric_predictor():
     with pytest.raises(ValueError, match="numeric predictor"):
         rb.explore.knn("re78 ~ race", rb.load("lalonde"))
+
+
+def test_it_counts_the_classes_that_it_does_not_draw():
+    explorer = rb.explore.knn("lettr ~ .", rb.load("letters").head(400), max_k=5)
+    assert "Rarer classes not drawn: 19" in repr(explorer)

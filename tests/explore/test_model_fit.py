@@ -64,3 +64,8 @@ def test_quantile(sweep):
         fit = rb.quantile_regression("siri ~ abdomen", fat, tau=values["tau"])
         assert_allclose([values["intercept"], values["slope"]], fit.params)
         assert 0 <= values["tau"] - values["share of rows below the line"] <= 2 / len(fat)
+
+
+def test_influence_counts_the_coefficients_that_it_does_not_draw():
+    fit = rb.lm("siri ~ . - case - brozek - density", rb.load("bodyfat"))
+    assert "Coefficients not drawn: 2" in repr(rb.explore.influence(fit))

@@ -59,7 +59,8 @@ def network(fit: NetworkFit, *, ax: Axes | None = None, **style: Any) -> Axes:
 def _weighted_sum(weights: pd.Series) -> str:
     """Write out what a unit adds up: its bias, and then a line for each input."""
     sources = ["", *(f" {name}" for name in weights.index[1:])]
-    numbers = [f"{weight:+.3f}".replace("-", "−") for weight in weights]
+    forms = ["+.2g" if 0 < abs(weight) < 0.01 else "+.3f" for weight in weights]
+    numbers = [text.replace("-", "−") for text in map(format, weights, forms)]
     return "\n".join(number + source for number, source in zip(numbers, sources, strict=True))
 
 

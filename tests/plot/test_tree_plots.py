@@ -7,6 +7,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 import regbook as rb
+from regbook.plot._network import _weighted_sum
 
 
 @pytest.fixture
@@ -67,6 +68,11 @@ def test_network_shows_every_weight(ax):
         for unit, weights in table.items():
             terms = [f"{weight:+.3f} {source}" for source, weight in weights.drop("bias").items()]
             assert [unit, f"{weights['bias']:+.3f}", *terms] in boxes
+
+
+def test_a_small_weight_keeps_its_digits():
+    weights = pd.Series({"bias": 1.5, "x": 0.0004, "z": -0.00000123})
+    assert _weighted_sum(weights) == "+1.500\n+0.0004 x\n−1.2e−06 z"
 
 
 def test_names_are_not_read_as_mathematics(ax):

@@ -8,6 +8,7 @@ import pandas as pd
 from regbook.formula.gaps import rows_note
 from regbook.models.base.summary import Summarised, Summary
 from regbook.models.inference.any_fit import LinearPredictorFit, as_fit
+from regbook.models.inference.lone_rows import describe_lone_row
 from regbook.models.inference.sandwich import orthonormal
 
 __all__ = ["influence"]
@@ -58,12 +59,13 @@ class Influence(Summarised):
         """List the five rows whose deletion would move some coefficient furthest."""
         table = pd.concat([self.largest, self.leverage, self.cooks_distance], axis=1)
         worst = np.argsort(-self.largest.to_numpy(), kind="stable")[:5]
-        table = table.iloc[worst].round(4)
+        table = table.iloc[worst].map(lambda size: float(f"{size:.4g}"))
         sizes = self.scaled.iloc[worst].abs().fillna(-1)
         table.insert(1, "in", sizes.idxmax(axis=1).to_numpy())
         notes = [f"The most influential of {rows_note(self.fit)}"]
-        if len(alone := self.leverage.index[self.dfbeta.isna().all(axis=1)]):
-            notes.append(f"Rows that alone decide a coefficient: {len(alone):,}, first {alone[0]}")
+        if len(alone := np.flatnonzero(self.dfbeta.isna().all(axis=1))):
+            first = describe_lone_row(self.fit.design, alone[0])
+            notes.append(f"Rows that alone decide a coefficient: {len(alone):,}, first {first}")
         return Summary(f"Influence: {self.fit.formula}", table, notes)
 
 

@@ -9,10 +9,12 @@ from scipy import linalg
 from statsmodels.stats.sandwich_covariance import S_crosssection, S_hac_simple
 
 from regbook.common.arguments import require_choice, require_whole
+from regbook.common.text import some_of
 from regbook.common.threads import one_blas_thread
 from regbook.formula.group_labels import group_codes
 from regbook.models.base.least_squares import qr_factor
 from regbook.models.inference.any_fit import LinearisedFit, as_fit
+from regbook.models.inference.lone_rows import describe_lone_row
 from regbook.models.regression.linear import LinearFit
 
 __all__ = ["robust", "robust_cov"]
@@ -78,11 +80,12 @@ def robust_cov(fit: Any, kind: str | None = None, **options: Any) -> pd.DataFram
 def _by_row(fit: LinearisedFit, q: np.ndarray, residuals: np.ndarray, kind: str) -> np.ndarray:
     require_choice("kind", kind, _POWERS)
     room = 1 - np.einsum("ij,ij->i", q, q)
-    if room.min() < 1e-9 and kind != "HC0":
+    if len(alone := np.flatnonzero(room < 1e-9)) and kind != "HC0":
+        first, *rest = (describe_lone_row(fit.design, position) for position in alone[:4])
+        others = f" The same goes for row {some_of(rest, 2)}." if rest else ""
         raise ValueError(
-            f"Row {fit.design.index[room.argmin()]} has leverage 1: it alone fixes a "
-            "coefficient, as the only row of a level does, so its variance cannot be "
-            "estimated. Merge that level with another, or leave the row out."
+            f"Row {first} has leverage 1: it alone fixes a coefficient, so its variance cannot "
+            f"be estimated.{others} Merge a rare level with another, or leave the row out."
         )
     scores = q * (residuals / room ** _POWERS[kind])[:, None]
     return scores.T @ scores * (len(q) / fit.df_resid if kind == "HC1" else 1)

@@ -128,3 +128,10 @@ def test_studentised_residuals_are_rs(family, r_answers):
     fit = rb.glm("hp ~ wt", rb.load("mtcars"), family=family, link="log")
     expected = r_answers("corners")["studentised"][family]
     np.testing.assert_allclose(rb.influence(fit).studentised, expected, atol=1e-5)
+
+
+def test_small_measures_of_influence_keep_their_digits():
+    x = np.linspace(0, 1, 200_000)
+    found = rb.influence(rb.lm("y ~ x", pd.DataFrame({"x": x, "y": np.sin(1e4 * x)})))
+    shown = found.summary().table
+    assert_allclose(shown["leverage"], found.leverage[shown.index], rtol=1e-3)

@@ -25,7 +25,7 @@ from regbook.formula.row_order import by_value
 from regbook.formula.standardising import Standardiser, standardised
 from regbook.formula.table import Table, as_frame
 from regbook.models.neighbours.fast.search import kth_distances
-from regbook.models.neighbours.knn import require_count
+from regbook.models.neighbours.knn import default_count, require_count
 from regbook.plot._style import BLUE, PALETTE, axes_or_new, label_axes
 
 __all__ = ["parallel_coordinates", "typical_rows"]
@@ -88,7 +88,12 @@ class Density:
 
 
 def typical_rows(
-    data: pd.DataFrame, m: int, k: int = 50, *, by: str | None = None, distinct: bool = False
+    data: pd.DataFrame,
+    m: int,
+    k: int | None = None,
+    *,
+    by: str | None = None,
+    distinct: bool = False,
 ) -> pd.Index:
     """The labels of the m rows of highest density, or if m is negative the lowest (Section 6.7.3).
 
@@ -98,6 +103,7 @@ def typical_rows(
     is the distance to its kth nearest other row over the p standardised columns. The most extreme
     row comes first. Of rows with the same h, the one with more exact copies is the more typical,
     and after that they go by their values and labels. Incomplete rows are left out.
+    By default `k` is 50, or half the rows of a table or group that has too few for that.
 
     `by` names a column of groups; each is standardised alone and gives m rows. With
     `distinct=True`, of rows that repeat one another only one is chosen.
@@ -108,9 +114,10 @@ def typical_rows(
     columns, groups, _ = measurements(data, by)
     chosen = []
     for name, positions in groups.items():
+        count = default_count(50, len(positions), others=True) if k is None else k
         try:
-            density = Density(columns.iloc[positions], k, every_k=False)
-            chosen.append(positions[density.extremes(m, k, distinct=distinct)])
+            density = Density(columns.iloc[positions], count, every_k=False)
+            chosen.append(positions[density.extremes(m, count, distinct=distinct)])
         except ValueError as error:
             raise ValueError(f"Where {by} is {name!r}: {error}" if by else str(error)) from None
     return columns.index[np.concatenate(chosen)]
@@ -142,7 +149,7 @@ def parallel_coordinates(
     data: pd.DataFrame,
     m: int | None = None,
     *,
-    k: int = 50,
+    k: int | None = None,
     by: str | None = None,
     scale: bool = True,
     distinct: bool = False,
@@ -160,7 +167,7 @@ def parallel_coordinates(
 
     >>> ax = rb.plot.parallel_coordinates(rb.load("iris"), 5, k=10, by="Species")
     """
-    if m is None and (k != 50 or distinct):
+    if m is None and (k is not None or distinct):
         raise ValueError("k and distinct say how the m most typical rows are chosen. Give m too.")
     frame = as_frame(data)
     numbered = frame.reset_index(drop=True)  # Labels may repeat; positions do not.

@@ -21,7 +21,7 @@ __all__ = ["choose_k"]
 def choose_k(
     formula: str,
     data: pd.DataFrame,
-    max_k: int = 50,
+    max_k: int | None = None,
     *,
     smoother: Smoother = "mean",
     scale: bool = True,
@@ -30,11 +30,13 @@ def choose_k(
 
     The error is the mean squared error, or for classes the share misclassified. One search for
     each row's `max_k` neighbours serves every k. `smoother` and `scale` are as for `knn`.
+    By default `max_k` is 50, or in a smaller table all the other rows.
 
     >>> choose_k("mpg ~ wt + hp", rb.load("mtcars"), max_k=10).best
     3
     """
     rows = design(formula, data, response="either")
+    max_k = min(50, max(len(rows) - 1, 1)) if max_k is None else max_k
     require_count("max_k", max_k, len(rows), others=True)
     if smoother == "variance":
         raise ValueError('A variance does not predict the response: try smoother="mean".')

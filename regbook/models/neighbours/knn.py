@@ -34,7 +34,7 @@ MOST_DISTANCES = 100_000
 def knn(
     formula: str,
     data: pd.DataFrame,
-    k: int = 20,
+    k: int | None = None,
     *,
     smoother: Smoother = "mean",
     leave_one_out: bool = False,
@@ -44,6 +44,8 @@ def knn(
     """Estimate the response from the k nearest rows: regtools' `knnest` (Sections 1.9.2, 5.5.5).
 
     Section 1.9.2 of Chapter 1's notebook builds the method by hand.
+
+    By default `k` is 20, or half the rows if there are too few for that.
 
     Distance is Euclidean, between standardised predictors (divisor n - 1) unless `scale=False`.
     Rows that tie for the last places, to within rounding, share them equally, so the order of the
@@ -112,13 +114,15 @@ class KnnFit(Classifier):
     def __init__(
         self,
         design: Design,
-        k: int,
+        k: int | None,
         smoother: Smoother = "mean",
         leave_one_out: bool = False,
         scale: bool = True,
         priors: Priors | None = None,
     ) -> None:
         super().__init__(design, priors)
+        self._k_given = k
+        k = default_count(20, len(design), others=bool(leave_one_out)) if k is None else k
         require_count("k", k, len(design), others=bool(leave_one_out))
         require_smoother(smoother, k, design)
         if not design.formula.terms:
@@ -171,7 +175,7 @@ class KnnFit(Classifier):
         return reweight(shares, self.counts / self.nobs, self.priors.to_numpy())
 
     def _refit(self, design: Design) -> "KnnFit":
-        options = self.k, self.smoother, self.leave_one_out, self.is_scaled, self.priors
+        options = self._k_given, self.smoother, self.leave_one_out, self.is_scaled, self.priors
         return KnnFit(design, *options)
 
     def _notes(self) -> list[str]:
@@ -245,6 +249,11 @@ class KnnFit(Classifier):
         if self.classes is None:
             return Estimator(self.search, self.design.y.to_numpy(), self.smoother)
         return Estimator(self.search, self.codes, classes=len(self.classes))
+
+
+def default_count(usual: int, rows: int, *, others: bool) -> int:
+    """Return the usual number of neighbours, or half the rows if they cannot supply that many."""
+    return usual if usual <= rows - others else max(rows // 2, 1)
 
 
 def require_count(name: str, count: int, rows: int, *, others: bool) -> None:

@@ -37,6 +37,6 @@ def test_it_says_when_the_best_k_is_the_largest_tried():
 
 def test_bad_requests_are_refused():
     with pytest.raises(ValueError, match="max_k is 50, but each row has only 31 others"):
-        rb.choose_k("mpg ~ wt", rb.load("mtcars"))
+        rb.choose_k("mpg ~ wt", rb.load("mtcars"), 50)
     with pytest.raises(ValueError, match="variance"):
         rb.choose_k("mpg ~ wt", rb.load("mtcars"), 5, smoother="variance")

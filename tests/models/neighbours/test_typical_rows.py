@@ -46,7 +46,7 @@ def test_ties_go_to_the_smaller_value_in_any_units():
     ("options", "message"),
     [
         ({"m": 3}, "by='Species'"),
-        ({"m": 3, "by": "Species"}, "Where Species is 'setosa': k is 50"),
+        ({"m": 3, "k": 50, "by": "Species"}, "Where Species is 'setosa': k is 50"),
         ({"m": 0, "k": 5, "by": "Species"}, "whole number from 1 to 50"),
         ({"m": 51, "k": 5, "by": "Species"}, "whole number from 1 to 50"),
         ({"m": 3, "by": "species"}, "no column 'species'"),

@@ -5,8 +5,9 @@ import os
 import re
 import subprocess
 import time
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -96,9 +97,29 @@ def execute(
             for run in runs:
                 tasks.create_task(execute_one(run))
 
+    if _is_in_event_loop():
+        _run_in_thread(execute_all())
+        return
     # ZeroMQ needs a selector loop, which is not the default on Windows.
     with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
         runner.run(execute_all())
+
+
+def _is_in_event_loop() -> bool:
+    try:
+        return asyncio.get_running_loop().is_running()
+    except RuntimeError:
+        return False
+
+
+def _run_in_thread(work: Coroutine[None, None, None]) -> None:
+    """A notebook's cell runs in an event loop already, and a thread can run only one."""
+    with closing(asyncio.SelectorEventLoop()) as loop, ThreadPoolExecutor(1) as thread:
+        task = loop.create_task(work)
+        try:
+            thread.submit(loop.run_until_complete, task).result()
+        finally:
+            loop.call_soon_threadsafe(task.cancel)  # After an interrupt, this stops the kernels.
 
 
 @asynccontextmanager

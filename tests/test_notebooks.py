@@ -114,7 +114,7 @@ def test_each_picture_has_its_own_alt_text_and_each_glm_names_its_family(path):
     cells = code_cells(read(path))
     drawn = [c for c in cells if any("image/png" in o.get("data", {}) for o in c.outputs)]
     assert len({cell.metadata["alt"] for cell in drawn}) == len(drawn)
-    code = "\n".join(cell.source for cell in cells).replace("%%needs", "#")
+    code = "\n".join(cell.source for cell in cells).replace("%%needs", "#").replace("%run", "... #")
     for call in ast.walk(ast.parse(code)):
         if isinstance(call, ast.Call) and ast.unparse(call.func) == "rb.glm":
             assert "family" in [keyword.arg for keyword in call.keywords], ast.unparse(call)

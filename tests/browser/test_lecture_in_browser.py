@@ -1,6 +1,7 @@
 """The lecture view and a saved explorer, as a lecturer meets them."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -221,4 +222,4 @@ rb.explore.Explorer(figure, update, cost=rb.explore.real("cost", 0, 42_500, 0, s
         with page.expect_download() as download:
             page.get_by_role("button", name="SVG").click()
         saved = download.value.path().read_text(encoding="utf-8")
-        assert "image/png" in saved and "webp" not in saved and "best cost" not in saved
+        assert re.findall(r"image/\w+|best cost", saved) == ["image/png"]

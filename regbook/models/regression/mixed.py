@@ -21,13 +21,14 @@ from regbook.models.base.fit import copied_property
 from regbook.models.base.information import aic, bic
 from regbook.models.base.least_squares import require_room
 from regbook.models.base.library import library_model, require_agreement
-from regbook.models.regression.group_least_squares import Block, Profile
-from regbook.models.regression.variance_components import (
-    Layout,
-    best_point,
+from regbook.models.regression.random_effects.blocks import (
+    Block,
     effect_name,
     require_distinct_variances,
 )
+from regbook.models.regression.random_effects.library import Layout
+from regbook.models.regression.random_effects.likelihood import Profile
+from regbook.models.regression.random_effects.search import best_point
 
 __all__ = ["mixed"]
 
@@ -62,15 +63,14 @@ class MixedFit(CoefficientFit):
     aic, bic = property(aic), property(bic)
 
     def __init__(self, design: Design, reml: bool) -> None:
-        require_room(design, copies=3)
+        require_room(design, copies=5)
         assert design.companion is not None
         self._groups, self._terms = design.companion, random_terms(design.formula.text)
         self.title, self.reml = f"Mixed model, by {'REML' if reml else 'maximum likelihood'}", reml
-        blocks = [_block(term, self._groups) for term in self._terms]
-        self._layout, basis, y = Layout(blocks), Basis(design.x.to_numpy()), design.y.to_numpy()
+        self._blocks = blocks = [_block(term, self._groups) for term in self._terms]
+        basis, y = Basis(design.x.to_numpy()), design.y.to_numpy()
         require_distinct_variances(blocks, basis.x, y)
-        columns = np.column_stack([design.x.to_numpy()[:, basis.kept], y])
-        best = best_point(Profile(columns, blocks, reml=reml), self._layout, basis.x, y)
+        best = best_point(Profile(basis, y, blocks, reml=reml))
         self.scale, self.llf = best.scale, -best.deviance / 2
         self._ratios, self._effects = [], []
         for term, block, root, effects in zip(
@@ -87,7 +87,7 @@ class MixedFit(CoefficientFit):
     @property
     def variances(self) -> pd.DataFrame:
         """The variance and standard deviation of each random effect, and of ε: R's `VarCorr`."""
-        names = [effect_name(b, effect) for b in self._layout.blocks for effect in b.effects]
+        names = [effect_name(b, effect) for b in self._blocks for effect in b.effects]
         ratios = np.concatenate([*map(np.diag, self._ratios), [1]])
         variance = pd.Series(ratios * self.scale, [*names, "residual"])
         return pd.DataFrame({"variance": variance, "std. dev.": variance**0.5})
@@ -96,7 +96,7 @@ class MixedFit(CoefficientFit):
     def correlations(self) -> pd.Series:
         """The correlation of each pair of effects that share a random term."""
         found = {}
-        for block, cov in zip(self._layout.blocks, self._ratios, strict=True):
+        for block, cov in zip(self._blocks, self._ratios, strict=True):
             for (i, one), (j, other) in combinations(enumerate(block.effects), 2):
                 sizes = np.sqrt(cov[i, i] * cov[j, j]) or np.nan
                 found[f"{block.name}: {one} and {other}"] = cov[i, j] / sizes
@@ -152,26 +152,21 @@ class MixedFit(CoefficientFit):
         """Name the random terms that `other` lacks. `order` puts these rows in its order."""
         return [
             f"({' + '.join(block.effects)} | {block.name})"
-            for block in self._layout.blocks
+            for block in self._blocks
             if not any(
                 {*block.effects} <= {*theirs.effects}
                 and joint_codes([block.codes[order], theirs.codes]).max() + 1
                 == block.shape[0]
                 == theirs.shape[0]
-                for theirs in other._layout.blocks
+                for theirs in other._blocks
             )
         ]
 
     @cached_property
     def library(self) -> Any:
         """statsmodels' result for this model, as from `smf.mixedlm`. Its `bse` differs."""
-        layout = self._layout
-        if any(block.shape[1] > 1 for block in layout.others):
-            raise ValueError(
-                "MixedLM has correlated effects only for groups that hold all the others. Write "
-                "(x || g) for the rest, or use this fit's own methods."
-            )
-        options, groups = layout.options(own_units=True), layout.groups
+        layout = Layout(self._blocks)
+        options, groups = layout.options(), layout.groups
         if layout.main is not None:
             place = [block is layout.main for block in layout.blocks].index(True)
             groups = self._effects[place].index.to_flat_index().to_numpy()[groups]
@@ -219,11 +214,11 @@ class MixedFit(CoefficientFit):
         return total
 
     def _notes(self) -> list[str]:
-        counts = {block.name: block.shape[0] for block in self._layout.blocks}
+        counts = {block.name: block.shape[0] for block in self._blocks}
         groups = ", ".join(f"{count:,} groups by {name}" for name, count in counts.items())
         if min(counts.values()) < _FEW_GROUPS:
             groups += " (so few that intervals may be too narrow)"
-        if [block.effects for block in self._layout.blocks] == [["Intercept"]]:
+        if [block.effects for block in self._blocks] == [["Intercept"]]:
             share = self.group_variance / (self.group_variance + self.scale)
             spread = [
                 f"Variance between groups {self.group_variance:.4g} ({share:.0%} of the total), "

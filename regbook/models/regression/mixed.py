@@ -164,7 +164,10 @@ class MixedFit(CoefficientFit):
 
     @cached_property
     def library(self) -> Any:
-        """statsmodels' result for this model, as from `smf.mixedlm`. Its `bse` differs."""
+        """statsmodels' result for this model, as from `smf.mixedlm`. Its `bse` differs.
+
+        It is fitted when first asked for, and refused for large crossed groupings.
+        """
         layout = Layout(self._blocks)
         options, groups = layout.options(), layout.groups
         if layout.main is not None:

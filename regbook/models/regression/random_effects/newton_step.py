@@ -31,6 +31,10 @@ class Coordinates:
         pairs = zip(self.directions, self._parts, strict=True)
         return [basis.T @ vector[part] for basis, part in pairs]
 
+    def is_interior(self, vector: np.ndarray, margin: float = 0) -> bool:
+        """Say whether every eigenvalue of every matrix is above the `margin`."""
+        return all(np.linalg.eigvalsh(matrix)[0] > margin for matrix in self.unpack(vector))
+
     def project(self, vector: np.ndarray) -> np.ndarray:
         """The nearest positive semidefinite matrices."""
         axes = map(np.linalg.eigh, self.unpack(vector))
@@ -48,7 +52,7 @@ def newton_target(
     values, vectors = np.linalg.eigh(hessian)
     values = np.maximum(values, _RIDGE)
     target = start - vectors @ (gradient @ vectors / values)
-    if all(np.linalg.eigvalsh(matrix)[0] > 0 for matrix in coordinates.unpack(target)):
+    if coordinates.is_interior(target):
         return target
 
     penalty = np.sqrt(max(values[0], 1e-3 * values[-1]) * values[-1])

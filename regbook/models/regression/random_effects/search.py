@@ -11,7 +11,7 @@ from regbook.models.regression.random_effects.blocks import Block, no_spread_wit
 from regbook.models.regression.random_effects.likelihood import Point, Profile
 from regbook.models.regression.random_effects.newton_step import Coordinates, newton_target
 
-_MOST_STEPS, _MOST_HALVINGS = 200, 20
+_MOST_STEPS, _MOST_HALVINGS = 1000, 20
 # What a step promises to take off the deviance, when the search is near, good enough and done.
 _NEAR, _ENOUGH, _DONE = 1.0, 1e-4, 1e-12
 # Ratios to the residual variance at which rounding can end the search, and leaves no digits.
@@ -40,16 +40,17 @@ def _start(profile: Profile) -> Point:
 def _rescaled(profile: Profile, point: Point) -> Point:
     """Bring the variances to about the right sizes. A Newton step would do little more than double.
 
-    Each is multiplied by its effects' observed sum of squares, over the expected one.
+    The ratios are still diagonal. Each is multiplied by its observed sum of squares over the
+    expected one.
     """
     while _largest(point.ratios) < _MOST_RATIO:
         factors = [
             np.clip(np.diag(observed) / np.diag(expected), 0.01, 1e4)
             for observed, expected in zip(point.observed, point.expected, strict=True)
         ]
-        ratios = [ratio * factor for ratio, factor in zip(point.ratios, factors, strict=True)]
         if all(np.all(abs(np.log2(factor)) < 1) for factor in factors):
             break
+        ratios = [ratio * factor for ratio, factor in zip(point.ratios, factors, strict=True)]
         trial = _attempt(profile, ratios)
         if trial is None or trial.deviance > point.deviance - _NEAR:
             break
@@ -70,14 +71,17 @@ def _descend(profile: Profile, point: Point) -> tuple[Point, float]:
             there, earlier = _in_units(coordinates, units, *previous)
             hessian = _secant_update(hessian, here - there, gradient - earlier)
         target = newton_target(coordinates, here, gradient, hessian)
-        gain = gradient @ (here - target)
+        if gradient @ (here - target) > _NEAR and not coordinates.is_interior(target, 1e-9):
+            target = here + 0.9 * (target - here)  # A leap to the boundary could pass over a peak.
+        last_gain, gain = gain, gradient @ (here - target)
 
         ratios = [r @ m @ r.T for r, m in zip(units, coordinates.unpack(target), strict=True)]
         trial = _line_search(profile, point, ratios, gain)
         if trial is None:
             break
+        is_stalled = gain >= last_gain and trial.deviance >= point.deviance
         previous, point = (point.ratios, point.gradient), trial
-        if gain < _DONE or _largest(point.ratios) > _MOST_RATIO:
+        if gain < _DONE or is_stalled or _largest(point.ratios) > _MOST_RATIO:
             break
     return point, abs(gain)
 
@@ -107,7 +111,7 @@ def _natural_units(block: Block, ratio: np.ndarray) -> np.ndarray:
 def _line_search(
     profile: Profile, point: Point, target: list[np.ndarray], gain: float
 ) -> Point | None:
-    """Halve the step until the deviance falls, or the fall is too small to see through rounding."""
+    """Halve the step until the deviance falls. Give up where rounding could hide the fall."""
     rounding = 1e-14 * (abs(point.deviance) + profile.df)
     for halvings in range(_MOST_HALVINGS):
         share = 0.5**halvings
@@ -115,6 +119,8 @@ def _line_search(
         trial = _attempt(profile, ratios)
         if trial and trial.deviance <= point.deviance - 0.05 * share * gain + rounding:
             return trial
+        if share * gain < 1e3 * rounding:
+            break
     return None
 
 

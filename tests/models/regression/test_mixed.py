@@ -173,6 +173,47 @@ def test_groups_may_be_declared_levels(cars):
     )
 
 
+@pytest.mark.parametrize("case", range(8))
+def test_large_and_singular_fits_agree_with_lmer(case, r_answers):
+    r = r_answers("mixed")[case]
+    fit = rb.mixed(r["formula"], rb.load(r["data"]).head(r["rows"]), reml=r["reml"])
+    assert fit.llf == pytest.approx(r["llf"], abs=1e-6)
+    assert_allclose([fit.params, fit.bse], [r["params"], r["bse"]], rtol=1e-5)
+    assert_allclose(np.sort(fit.variances["variance"]), r["variances"], rtol=1e-4, atol=1e-9)
+    assert_allclose(fit.correlations, r["correlations"], atol=1e-4)
+    effects = fit.random_effects
+    effects = effects.loc[r["group"]] if effects.index.nlevels > 1 else effects
+    assert_allclose(pd.DataFrame(effects).head(3).dropna(axis=1), r["effects"], atol=1e-5)
+
+
+def test_crossed_groups_too_many_for_statsmodels_have_no_library():
+    fit = rb.mixed("y ~ (1 | s) + (1 | d)", rb.load("insteval").head(20_000))
+    with pytest.raises(ValueError, match=r"too long.*own methods"):
+        _ = fit.library
+
+
 def test_too_many_crossed_groups_are_refused_before_fitting():
-    with pytest.raises(ValueError, match=r"too long.*4,100 crossed"):
-        rb.mixed("y ~ service + (1 | s) + (1 | d)", rb.load("insteval"))
+    rng = np.random.default_rng(0)
+    a, b = rng.integers(20_000, size=(2, 100_000))
+    with pytest.raises(ValueError, match=r"effects of 'a'.* GB.*crossed.*commoner groups"):
+        rb.mixed("y ~ (1 | a) + (1 | b)", {"y": rng.normal(size=len(a)), "a": a, "b": b})
+
+
+@pytest.mark.parametrize("terms", ["(1 | a/b)", "(1 | a/b) + (1 | c)", "(1 | a/b) + (1 | a:c)"])
+def test_as_many_nested_groups_are_fitted(terms):
+    rng = np.random.default_rng(0)
+    a, b, c = np.indices((15_000, 2, 2)).reshape(3, -1)
+    y = rng.normal(size=len(a)) + rng.normal(size=len(a))[a]
+    fit = rb.mixed(f"y ~ {terms}", {"y": y, "a": a, "b": b, "c": c})
+    assert_allclose(fit.variances["variance"][["a", "residual"]], 1, rtol=0.05)
+
+
+@pytest.mark.parametrize("terms", ["(1 | a)", "(x | a)", "(1 | a) + (1 | b)"])
+def test_groups_may_vary_far_more_than_the_rows_within_them(terms):
+    rng = np.random.default_rng(0)
+    a, b = np.indices((30, 10)).reshape(2, -1)
+    effects, x, noise = rng.normal(size=30), rng.normal(size=300), 1e-5 * rng.normal(size=300)
+    fit = rb.mixed(f"y ~ {terms}", {"y": effects[a] + noise, "x": x, "a": a, "b": b})
+    assert fit.group_variance == pytest.approx(effects.var(ddof=1), rel=1e-3)
+    with pytest.raises(ValueError, match="does not vary"):
+        rb.mixed(fit.formula, {"y": effects[a], "x": x, "a": a, "b": b})

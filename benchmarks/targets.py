@@ -89,6 +89,15 @@ COMPARISONS = (
         tree_flights=("`tree`, 223,874 flights",),
     )
     | _in(
+        "mixed",
+        mixed_intercepts=("`mixed`, `(1 \\| g)`, 100,000 rows in 20,000 groups", 2, 1e-3),
+        mixed_slopes=("`mixed`, `(x \\| g)`, the same", 2, 1e-3),
+        mixed_movielens=("`mixed`, MovieLens's users crossed with its films", 2, 1e-3),
+        mixed_insteval=("`mixed`, 2,972 students crossed with 1,128 lecturers", 2, 1e-3),
+        mixed_nested=("`mixed`, 100,000 rows in three nested groupings", 2, 1e-3),
+        mixed_neighbours=("`mixed`, 20,000 groups, each crossed with 3 of 4,000", None, 1e-3),
+    )
+    | _in(
         "wrappers",
         lm=("`lm`, 100,000 rows", THIN),
         glm=("`glm`, 100,000 rows", THIN, 1e-6),

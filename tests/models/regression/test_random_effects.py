@@ -62,7 +62,8 @@ def dense(x, y, blocks, ratios, reml):
 @pytest.mark.parametrize("reml", [True, False])
 @pytest.mark.parametrize("sparse_cost", [0, 1, np.inf])
 def test_any_point_and_its_gradient_are_the_dense_ones(design, reml, sparse_cost, monkeypatch):
-    monkeypatch.setattr(elimination, "_SPARSE_COST", sparse_cost)
+    monkeypatch.setattr(elimination, "_FEWER_ENTRIES", sparse_cost)
+    monkeypatch.setattr(elimination, "_NARROWER", 0)
     for seed in range(3):
         x, y, blocks, ratios = sample(design, np.random.default_rng(seed))
         point = Point(Profile(Basis(x), y, blocks, reml=reml), ratios)

@@ -15,7 +15,9 @@ from scipy.sparse.csgraph import connected_components
 from regbook.formula.limits import require_memory
 from regbook.models.regression.random_effects.blocks import Block
 
-_SPARSE_COST = 20  # of an entry in a sparse matrix, against one in a dense matrix
+# A term stays sparse if the dense matrix would have this many times its entries, and be this many
+# times as wide as its largest block. Past either, BLAS is the quicker.
+_FEWER_ENTRIES, _NARROWER = 2, 10
 _BYTES_SPARSE, _BYTES_DENSE = 80, 48  # for each entry, with the working copies
 
 
@@ -44,8 +46,9 @@ def plan_elimination(blocks: list[Block]) -> Plan:
         if stages:
             components = _joined(components, block.codes)
         labels = [_component_of_effects(earlier, components) for earlier in ordered[:count]]
-        fill = int(np.bincount(labels[-1]) @ np.bincount(np.concatenate(labels)))
-        if stages and _SPARSE_COST * fill > dense**2:
+        widths = np.bincount(labels[-1])
+        fill = int(widths @ np.bincount(np.concatenate(labels)))
+        if stages and (_FEWER_ENTRIES * fill > dense**2 or _NARROWER * widths.max() > dense):
             break
         stages.append(_members_by_size(labels[-1]))
         entries, dense = entries + fill, dense - block.size

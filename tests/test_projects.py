@@ -24,7 +24,7 @@ STAND_INS = [
 
 
 def is_left_out(cell):
-    return "remove-cell" in cell.metadata.get("tags", [])
+    return bool({"prompt", "remove-cell"} & set(cell.metadata.get("tags", [])))
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from regbook.common.files import write_whole
+from regbook.common.outputs import is_unattended
 from regbook.course.chapters import find_notebook
 from regbook.course.linked_files import embed_files
 from regbook.course.one_file import one_file, require_html_file
@@ -12,12 +13,16 @@ from regbook.course.rendering import remove, render
 
 def report(name: str, output: Path | None, with_code: bool) -> int:
     """Write the report. The exit status is 1 if it shows an error."""
+    if is_unattended():  # Making a report may run this very cell.
+        print("Run this cell yourself to make the report.")
+        return 0
     path = find_notebook(name)
     beside = (
         path.with_suffix(".html") if name.lower().endswith(".ipynb") else Path(f"{path.stem}.html")
     )
     output = require_html_file("-o", output or beside)
     notebook = recorded([path])[path]
+    notebook.cells = [c for c in notebook.cells if "prompt" not in c.metadata.get("tags", [])]
     cells, title = [cell.html for cell in render(notebook)], None
     for html in cells:
         if not with_code:

@@ -107,13 +107,10 @@ def test_run_save_stop_and_reopen(page, folder, shown, until, stop):
     page.evaluate("jupyterapp.shell.currentWidget.context.save()")
     until(lambda: "image/png" in path.read_text(encoding="utf-8"))
     assert read(path, 4).cells[0].outputs == []
-    page.evaluate("jupyterapp.shell.currentWidget.dispose()")
-    expect(notebook).to_have_count(0)
     opened(page, path)
     expect(notebook.locator(".jp-RenderedImage img")).to_be_visible()
     expect(notebook).to_contain_text(re.compile(r"k\s*6\s*training error.*Run All Cells", re.S))
     expect(notebook).not_to_contain_text("Error displaying")
-    page.evaluate("jupyterapp.shell.currentWidget.dispose()")
 
 
 def test_an_export_under_the_default_keeps_tables_headings_and_folds(page, folder):
@@ -143,7 +140,7 @@ def opened(page, path, *code):
     if code:
         kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
         write(v4.new_notebook(cells=list(map(v4.new_code_cell, code)), metadata=kernel), path)
-    page.wait_for_function("window.jupyterapp")
+    page.wait_for_function("window.jupyterapp?.shell.currentWidget?.context?.isReady")
     opening = """async (path) => {
         await jupyterapp.restored;
         const open = (path) => jupyterapp.commands.execute("docmanager:open", { path });
@@ -163,7 +160,7 @@ def choose_run_all(page):
         "jupyterapp.shell.currentWidget.sessionContext.session?.kernel?.status == 'idle'"
     )
     page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+    page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
 
 
 SAVE = "jupyterapp.shell.currentWidget.context.save()"

@@ -11,7 +11,7 @@ from regbook.common.progress import progress
 
 @pytest.fixture
 def screen(monkeypatch):
-    monkeypatch.delenv("TQDM_DISABLE", raising=False)
+    monkeypatch.setattr("regbook.common.progress._is_watched", lambda: True)
     return io.StringIO()
 
 
@@ -36,3 +36,13 @@ def test_work_that_failed_does_not_hide_the_next_bar(screen, monkeypatch):
     monkeypatch.setattr(sys, "last_value", kept.value, raising=False)  # as a shell does
     with progress(label="Next", file=screen) as bar:
         assert not bar.disable
+
+
+@pytest.mark.parametrize("is_terminal", [False, True])
+def test_a_bar_shows_on_a_terminal_and_never_in_a_log(monkeypatch, is_terminal):
+    monkeypatch.delenv("TQDM_DISABLE", raising=False)
+    monkeypatch.setattr(sys, "stderr", stream := io.StringIO())
+    stream.isatty = lambda: is_terminal
+    for _ in progress(range(5), label="Steps"):
+        time.sleep(0.25)
+    assert ("Steps" in stream.getvalue()) == is_terminal

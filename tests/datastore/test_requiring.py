@@ -69,7 +69,7 @@ def test_the_commands_in_a_notebooks_message_work_in_a_cell(site, shell, tmp_pat
     (tmp_path / "My files" / "toy.csv").write_bytes(site.csv)
     exec(shell.transform_cell(name_folder.replace("DIR", "My files")), shell.user_ns)
     rb.require("toy")
-    subprocess.run(fresh[1:].removesuffix("N") + "1", shell=True, check=True)
+    exec(shell.transform_cell(fresh.removesuffix("N") + "1"), shell.user_ns)
     assert (tmp_path / "01-setting-the-stage.ipynb").is_file()
 
 

@@ -49,7 +49,7 @@ def test_lettering_grows_with_the_picture_and_an_absurd_size_is_refused():
     explorer = reciprocal()
     label = explorer._canvas.figure.axes[0].get_xticklabels()[1]
     before = label.get_window_extent().height
-    explorer.resize(2000, 720)
+    explorer.resize(2000, 2 * round(explorer._canvas.figure.bbox.height))
     assert label.get_window_extent().height == pytest.approx(2 * before, rel=0.1)
     with pytest.raises(ValueError, match="width must be"):
         explorer.resize(10**5, 720)

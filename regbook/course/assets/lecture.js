@@ -147,7 +147,7 @@
     svg.append(regbook.drawn("rect", { width, height, fill: "#fff" }));
     svg.appendChild(regbook.drawn("g")).innerHTML = pieces.join("");
     for (const image of svg.querySelectorAll("image")) { // Slide programs may not read WebP.
-      image.href.baseVal = await asPng(image.href.baseVal, 1);
+      image.getAttributeNode("xlink:href").value = await asPng(image.href.baseVal, 1);
     }
     lines.forEach((line, number) => {
       const style = "font: 9.5px sans-serif; fill: #555";

@@ -111,7 +111,7 @@ def require_reachable(name: str, control: Control, value: Any) -> None:
     else:
         low, high = ends(control)
         least, most = low - 1e-9 * abs(low), high + 1e-9 * abs(high)
-        if not isinstance(value, Real) or not least <= value <= most:
+        if not isinstance(value, Real) or not least <= float(value) <= most:
             raise ValueError(f"{name} must be a number from {low:g} to {high:g}; got {value!r}.")
 
 

@@ -28,6 +28,12 @@ riders <- lm(registered ~ temp + workingday, tail(load_data("bikeshare"), 366))
 inflation <- function(cov) sqrt(diag(cov) / diag(vcov(riders)))[-1]
 newey_west <- sandwich::NeweyWest(riders, lag = 14, prewhite = FALSE)
 
+marking <- lm(y ~ studage, ratings)
+three_errors <- function(cluster) {
+  covs <- list(vcov(marking), sandwich::vcovHC(marking), sandwich::vcovCL(marking, cluster))
+  sapply(covs, function(cov) sqrt(cov[2, 2]))
+}
+
 write_answers(3, list(
   `3.1` = answer("the slope of studage, then its standard error", slope(students), relative = 1e-3, slips = list(
     "One student's ratings are not independent. Collapse them to one row." = slope(ratings),
@@ -62,5 +68,9 @@ write_answers(3, list(
   `3.8` = answer("the ratio for temp, then for workingday", inflation(newey_west), slips = list(
     "That sandwich allows only for unequal variances. Give it lags." = inflation(sandwich::vcovHC(riders)),
     "Divide by the classical standard error, not the other way round." = 1 / inflation(newey_west)
+  )),
+  `3.9` = answer("the classical, the plain sandwich and the clustered standard error", three_errors(ratings$s), slips = list(
+    "That clusters by lecturer. Cluster by student." = three_errors(ratings$d),
+    "Those are variances. Take their square roots." = three_errors(ratings$s)^2
   ))
 ))

@@ -39,16 +39,6 @@ def quantile_regression():
     return lambda: rb.quantile_regression(YEN, data).params, peers
 
 
-def mixed():
-    """A random intercept for each of 30 teams."""
-    data, formula = resampled("baseball", MANY_ROWS), "Weight ~ Height + Age"
-
-    def peer():  # The default optimiser does not converge here.
-        return smf.mixedlm(formula, data, groups="Team").fit(method="powell").fe_params
-
-    return lambda: rb.mixed(formula + " + (1 | Team)", data).params, {"`smf.mixedlm`": peer}
-
-
 def nls():
     """The enzyme's curve. Both sides take central differences, and stop at the same tolerance."""
     data, start = resampled("enzyme", MANY_ROWS), {"b1": 10, "b2": 40, "b3": 10}

@@ -19,20 +19,21 @@ from calls import CALLS, REFUSALS
 from targets import AT_ONCE, COMPARISONS, FIRST_PICTURE, GROWTH, MANY_ROWS, MOVE, SIZES
 
 JOBS = Path(__file__).with_name("jobs.py")
+PAGE, MEASURED = Path(__file__).parents[1] / "docs" / "performance.md", "## Measured\n"
 LIBRARIES = ("numpy", "scipy", "pandas", "statsmodels", "scikit-learn", "pykdtree", "glum")
 
 
 def comparison_row(name, costs):
     """Our time and memory beside those of the fastest peer."""
     comparison, (seconds, memory) = COMPARISONS[name], costs.pop("ours")
+    seconds /= comparison.jobs[0]
     beside, memories, verdicts = ["", "", ""], [_size(memory)], []
     if costs:
         peer = min(costs, key=costs.get)
-        ratio = costs[peer][0] / seconds
-        beside = [peer, _time(costs[peer][0]), f"{ratio:.2f}x"]
+        theirs = costs[peer][0] / comparison.jobs[1]
+        beside = [peer, _time(theirs), f"{theirs / seconds:.2f}x"]
         memories.append(_size(costs[peer][1]))
-        if comparison.target:
-            verdicts.append(f"{comparison.target}x, {_verdict(ratio >= comparison.target)}")
+        verdicts.append(f"{comparison.target}x, {_verdict(theirs >= comparison.target * seconds)}")
     if comparison.memory:
         verdicts.append(f"{comparison.memory / 1e9:g} GB, {_verdict(memory <= comparison.memory)}")
     return [comparison.work, _time(seconds), *beside, "; ".join(verdicts), " / ".join(memories)]
@@ -122,21 +123,32 @@ def main():
     """Run what the command line names, or by default all but the large comparisons."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME")
-    names = parser.parse_args().names
+    parser.add_argument("--page", action="store_true", help="rewrite docs/performance.md's table")
+    arguments = parser.parse_args()
+    names = ["compare"] if arguments.page else arguments.names
     known = {*SECTIONS, *(row for rows, _, _ in SECTIONS.values() for row in rows)}
     if unknown := set(names) - known:
         parser.error(f"unknown: {', '.join(unknown)}. Choose from {', '.join(sorted(known))}.")
 
     sys.stdout.reconfigure(encoding="utf-8", line_buffering=True)
-    print(_machine())
-    failed = False
+    lines = []
+    for line in _report(names):
+        print(line)
+        lines.append(line)
+    failed = any("**failed**" in line for line in lines)
+    if arguments.page and not failed:
+        prose = PAGE.read_text(encoding="utf-8").partition(MEASURED)[0]
+        PAGE.write_text("\n".join([prose + MEASURED, *lines, ""]), encoding="utf-8")
+    return int(failed)
+
+
+def _report(names):
+    yield _machine()
     for section, (_, row, heads) in SECTIONS.items():
         if rows := chosen(section, names):
-            print("", _line(heads), _line(["---"] * len(heads)), sep="\n")
+            yield from ["", _line(heads), _line(["---"] * len(heads))]
         for name, result in results(section, rows):
-            print(_line([f"`{name}`", "**failed**"] if result is None else row(name, result)))
-            failed |= result is None
-    return int(failed)
+            yield _line([f"`{name}`", "**failed**"] if result is None else row(name, result))
 
 
 def _machine():

@@ -48,9 +48,9 @@ def test_only_settled_places_are_compared_and_there_must_be_some(module):
 
 
 def test_the_ratio_is_to_the_fastest_peer(module):
-    costs = {"ours": (1, 0), "slow": (9, 0), "quick": (2.5, 0)}
+    costs = {"ours": (1, 0), "slow": (9, 0), "quick": (1.5, 0)}
     row = module("run").comparison_row("knn_repeated_rows", costs)
-    assert row[2:6] == ["quick", "2.5 s", "2.50x", "3x, **missed**"]
+    assert row[2:6] == ["quick", "1.5 s", "1.50x", "2x, **missed**"]
 
 
 @pytest.mark.parametrize(
@@ -59,3 +59,10 @@ def test_the_ratio_is_to_the_fastest_peer(module):
 def test_growth_like_n_by_n_is_a_miss(module, last, verdict):
     costs = [(100, 0.02, 1e6), (1000, 0.2, 1e7), (10_000, *last)]
     assert module("run").survey_row("lm", costs)[-1] == verdict
+
+
+def test_the_page_has_every_row_with_its_target(module):
+    lines = module("run").PAGE.read_text(encoding="utf-8").splitlines()
+    for row in module("targets").COMPARISONS.values():
+        found = [line for line in lines if line.startswith(f"| {row.work} |")]
+        assert row.large or (len(found) == 1 and f"| {row.target}x, " in found[0]), row.work

@@ -3,11 +3,13 @@
 import json
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.parsers import Parser
+from sphinx.writers.html5 import HTML5Translator
 
 SETTINGS = json.loads(Path(__file__).with_name("settings.json").read_text(encoding="utf-8"))
 
@@ -77,5 +79,14 @@ def _menu(caption: str, pages: list[str]) -> nodes.compound:
     return nodes.compound("", tree, classes=["toctree-wrapper"])
 
 
+class Translator(HTML5Translator):
+    """Sphinx writes a heading's link unescaped, and our anchors hold whatever a heading does."""
+
+    def add_permalink_ref(self, node: nodes.Element, title: str) -> None:
+        """Link to the heading, with its anchor quoted."""
+        super().add_permalink_ref(nodes.section(ids=[quote(node["ids"][0])]), title)
+
+
 def setup(app: Sphinx) -> None:
+    app.set_translator("html", Translator)
     app.add_source_parser(PageParser)

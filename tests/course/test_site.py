@@ -20,6 +20,7 @@ from regbook.paths import NOTEBOOKS, SHIPPED
 
 CHAPTER = NOTEBOOKS / "08-shrinkage.ipynb"
 AWKWARD = '</pre><script>alert(1)</script> ``` $x$ {a}: "b" #c'
+HEADING = 'Is "no change" &lt;i&gt;best&lt;/i&gt;, 100%20?'
 
 
 def read(path):
@@ -51,7 +52,7 @@ def project(tmp_path_factory):
         v4.new_output("display_data", still, metadata={"regbook shows": "explorer"}),
     ]
     code = v4.new_code_cell(f"'''\n```\n{AWKWARD}'''", outputs=outputs)
-    write(root / "notebooks/01.ipynb", "# Chapter\n\n## 1.2 Größe", code)
+    write(root / "notebooks/01.ipynb", f"# Chapter\n\n## 1.2 Größe\n\n## {HEADING}", code)
     links = "[back](../01.ipynb#1.2-Größe) and [the *answers*](../solutions/01.ipynb)"
     write(root / "notebooks/exercises/01.ipynb", f"# Exercises\n\n{links}")
     write(root / "notebooks/solutions/01.ipynb", "# Solutions\n\nxyzzy")
@@ -144,6 +145,14 @@ def test_code_and_printed_text_stay_text(small):
     assert article.select_one(".highlight").text.strip() == f"'''\n```\n{AWKWARD}'''"
     assert article.select_one(".output_stream").text.strip() == AWKWARD
     assert article.select_one(".output_png img")["alt"] == f"k = 3\n{AWKWARD}"
+
+
+def test_a_heading_stays_text_in_its_own_link(small):
+    page = read(small / "notebooks/01.html")
+    heading = page.article("h2")[-1]
+    assert page.select("article i, .toc-tree i") == []
+    assert unquote(heading.a["href"]) == '#Is-"no-change"-<i>best</i>,-100%20?'
+    assert unquote(heading.a["href"]) == f"#{heading.parent['id']}"
 
 
 def test_links_to_notebooks_their_headings_and_the_readme_become_links_to_pages(small):

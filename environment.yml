@@ -5,6 +5,9 @@ channels:
   - nodefaults
 dependencies:
   - python=3.13
+  - accessible-pygments>=0.0.5
+  - beautifulsoup4>=4.13
+  - bleach>=6.1
   - dask>=2025.1
   - formulaic>=1.2
   - furo>=2024.8.6
@@ -13,14 +16,15 @@ dependencies:
   - jupyterlab>=4.3
   - lazy-loader>=0.4
   - matplotlib-base>=3.10.7
-  - myst-parser>=4
   - nbclient>=0.10
+  - nbconvert>=7.16.6
   - nbformat>=5.10
   - numpy>=2.1
   - pandas>=3.0
-  - patsy>=1.0
+  - patsy>=1.0.2
   - pillow>=11
   - platformdirs>=4.3
+  - psutil>=6
   - pyarrow>=19
   - rdata>=1.0
   - requests>=2.32

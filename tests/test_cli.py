@@ -40,14 +40,14 @@ def test_no_command_shows_the_help(capsys):
 @pytest.mark.parametrize(
     ("line", "folder", "solutions", "for_jupyter"),
     [
-        ("lab", "regbook-notebooks", False, []),
-        ("lab --port 8890", "regbook-notebooks", False, ["--port", "8890"]),
-        ("lab --solutions mine --no-browser", "mine", True, ["--no-browser"]),
-        ("lab mine --no-browser --solutions", "mine", True, ["--no-browser"]),
+        ("lab", None, False, []),
+        ("lab --port 8890", None, False, ["--port", "8890"]),
+        ("lab --solutions mine --no-browser", Path("mine"), True, ["--no-browser"]),
+        ("lab mine --no-browser --solutions", Path("mine"), True, ["--no-browser"]),
     ],
 )
 def test_lab_passes_other_options_on(arguments_of, line, folder, solutions, for_jupyter):
-    assert arguments_of("regbook.course.lab.lab", line) == (Path(folder), solutions, for_jupyter)
+    assert arguments_of("regbook.course.lab.lab", line) == (folder, solutions, for_jupyter)
 
 
 @pytest.mark.parametrize(("line", "source"), [("fetch", None), ("fetch --from usb", Path("usb"))])
@@ -57,9 +57,10 @@ def test_fetch_takes_a_folder(arguments_of, line, source):
 
 def test_site_says_what_to_open(monkeypatch, capsys):
     monkeypatch.setattr("regbook.course.site.build_site", lambda *given, **more: (*given, more))
+    monkeypatch.setattr("regbook.course.site_contents.book_contents", lambda _, *chosen: chosen)
     assert main(["site", "web", "--solutions", "--add", "a.ipynb"]) == 0
-    more = {"added": [Path("a.ipynb")], "stills": False}
-    assert capsys.readouterr().out == f"Open {Path('web'), True, more}\n"
+    given = Path("web"), (True, [Path("a.ipynb")]), {"stills": False}
+    assert capsys.readouterr().out == f"Open {given}\n"
 
 
 def test_verify_runs_the_shipped_notebooks(arguments_of):
@@ -70,8 +71,9 @@ def test_verify_runs_the_shipped_notebooks(arguments_of):
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
-        ("lecture 8", ("8", 8866, True, None)),
-        ("lecture a --no-browser --port 9000 --export a.html", ("a", 9000, False, Path("a.html"))),
+        ("lecture 8", ("8", 8866, True, None, False)),
+        ("lecture a --no-browser --port 9000", ("a", 9000, False, None, False)),
+        ("lecture 8 --sliders --export a.html", ("8", 8866, True, Path("a.html"), True)),
     ],
 )
 def test_lecture_takes_a_chapter(arguments_of, line, expected):

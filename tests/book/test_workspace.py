@@ -50,8 +50,8 @@ def test_an_edit_is_left_alone_and_a_deleted_file_comes_back(shipped, work):
 def test_an_upgrade_updates_the_untouched_and_offers_the_rest_once(shipped, work):
     put(work, {"a.ipynb": "mine"})
     put(shipped, {"a.ipynb": "a2", "b.ipynb": "b2"})
-    kept, updated = refresh(work, shipped)
-    assert "a.new.ipynb" in kept and "Updated b.ipynb" in updated
+    kept, updated, explanation = refresh(work, shipped)
+    assert "a.new.ipynb" in kept and "Updated b.ipynb" in updated and ".new" in explanation
     assert held(work) == {"a.ipynb": "mine", "a.new.ipynb": "a2", "b.ipynb": "b2"}
     (work / "a.new.ipynb").unlink()
     assert refresh(work, shipped) == []

@@ -12,9 +12,11 @@ from threading import Thread
 import pytest
 from playwright.sync_api import expect
 
+from regbook.common.outputs import MARK
 from regbook.paths import NOTEBOOKS
 
 CHAPTER = "notebooks/08-shrinkage.html"
+EXPLORER = f'"{MARK}": "explorer"'
 TYPESET = "MathJax.startup.promise.then(() => {})"
 
 
@@ -88,7 +90,7 @@ def test_every_explorer_is_small_legible_and_moves_on_a_phone(visit, site, serve
     for path in sorted(NOTEBOOKS.glob("*.ipynb")):
         with visit(f"{served}/notebooks/{path.stem}.html", width=390, height=800) as page:
             players = page.locator(".regbook-player").all()
-            assert len(players) == path.read_text(encoding="utf-8").count("# Explore:"), path
+            assert len(players) == path.read_text(encoding="utf-8").count(EXPLORER), path
             assert [player.evaluate(MOVES) for player in players] == [True] * len(players), path
             assert all(9 <= p.evaluate(SMALLEST_LETTERING) < 20 for p in players), path
             assert page.evaluate("document.documentElement.scrollWidth") == 390, path

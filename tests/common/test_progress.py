@@ -3,10 +3,17 @@
 import io
 import sys
 import time
+from weakref import WeakSet
 
 import pytest
 
 from regbook.common.progress import progress
+
+
+@pytest.fixture(autouse=True)
+def no_bar_is_open(monkeypatch):
+    """A bar that an earlier test's error cut short lives until its traceback is collected."""
+    monkeypatch.setattr("regbook.common.progress._Bar._open", WeakSet())
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ from bs4 import BeautifulSoup
 from nbformat import v4
 from PIL import Image
 
+from regbook.common.outputs import MARK
 from regbook.course.site import build_site
 from regbook.course.site_contents import book_contents, course_contents
 from regbook.course.wheel import CARRIED
@@ -115,7 +116,8 @@ def test_every_stored_table_check_and_picture_is_kept(whole):
         text = "".join(pages[page].text.split())
         assert all("".join(table.text.split()) in text for table in tables)
         assert len(pages[page].select(".output_png img")) == sum("image/png" in d for d in stored)
-        assert len(pages[page].select(".still")) == sum("### Explore:" in c.source for c in cells)
+        marks = [out.get("metadata", {}).get(MARK) for c in cells for out in c.get("outputs", [])]
+        assert len(pages[page].select(".still")) == marks.count("explorer")
 
 
 def test_drawing_code_and_the_checks_against_the_book_are_folded(whole):

@@ -96,7 +96,7 @@ def test_the_place_of_a_fault_in_a_table_is_named():
 
 
 def test_a_stuck_student_is_shown_the_way():
-    assert "regbook lab --solutions" in repr(mark("1.3", 0.5))
+    assert "regbook fresh 1 --solutions" in repr(mark("1.3", 0.5))
     assert "returned nothing" in mark("2.3", lambda mean, cov: None).words
 
 

@@ -17,7 +17,8 @@ ANSWERS = {
     for id, fields in definite_answers(chapter).items()
 }
 # Numbers in a conclusion that are near one of the answers, and mean something else.
-OTHER_MEANINGS = {"3.1": {1}, "4.4": {3}, "6.4": {30, 32}, "7.1a": {30}, "11.5a": {100}}
+OTHER_MEANINGS = {"3.1": {1}, "4.1": {1}, "4.3b": {0.899, 0.92}, "4.4": {3}, "6.4": {30, 32}}
+OTHER_MEANINGS |= {"7.1a": {30}, "11.5a": {100}}
 
 
 def conclusion(id):

@@ -81,8 +81,8 @@ def as_shown(control: Control, value: Any) -> Any:
         return value
     is_even = isinstance(control, widgets.FloatSlider)
     low, high = ends(control)
-    value = float(f"{round(value, 12) if is_even else value:.{digits_shown(control)}g}") + 0.0
-    return min(max(value, low), high)
+    value = round(value, 12) if is_even else float(f"{value:.12g}")  # Noise must not break a tie.
+    return min(max(float(f"{value:.{digits_shown(control)}g}") + 0.0, low), high)
 
 
 def ends(slider: Control) -> tuple[float, float]:

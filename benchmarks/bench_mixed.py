@@ -46,7 +46,7 @@ def mixed_nested():
 
 
 def mixed_neighbours():
-    """Pupils who move between neighbouring schools. Only lme4's factor stays sparse."""
+    """Pupils who move between neighbouring schools."""
     data = _simulated()
     data = _with_effects(data, school=data.g // 5 + data.index % 3)
     return _both("y ~ x + (1 | g) + (1 | school)", data)

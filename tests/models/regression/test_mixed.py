@@ -199,6 +199,15 @@ def test_too_many_crossed_groups_are_refused_before_fitting():
         rb.mixed("y ~ (1 | a) + (1 | b)", {"y": rng.normal(size=len(a)), "a": a, "b": b})
 
 
+def test_as_many_groups_that_meet_only_their_neighbours_are_fitted():
+    rng = np.random.default_rng(0)
+    a = rng.integers(20_000, size=100_000)
+    b = a + rng.integers(3, size=len(a))
+    y = rng.normal(0, 2, 20_000)[a] + rng.normal(0, 3, 20_002)[b] + rng.normal(size=len(a))
+    fit = rb.mixed("y ~ (1 | a) + (1 | b)", {"y": y, "a": a, "b": b})
+    assert fit.variances["std. dev."].tolist() == pytest.approx([2, 3, 1], rel=0.03)
+
+
 @pytest.mark.parametrize("terms", ["(1 | a/b)", "(1 | a/b) + (1 | c)", "(1 | a/b) + (1 | a:c)"])
 def test_as_many_nested_groups_are_fitted(terms):
     rng = np.random.default_rng(0)

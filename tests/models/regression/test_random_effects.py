@@ -61,7 +61,12 @@ def dense(x, y, blocks, ratios, reml):
 @pytest.mark.parametrize("design", DESIGNS)
 @pytest.mark.parametrize("reml", [True, False])
 @pytest.mark.parametrize("sparse_cost", [0, 1, np.inf])
-def test_any_point_and_its_gradient_are_the_dense_ones(design, reml, sparse_cost, monkeypatch):
+@pytest.mark.parametrize("band", [0, np.inf])
+def test_any_point_and_its_gradient_are_the_dense_ones(
+    design, reml, sparse_cost, band, monkeypatch
+):
+    monkeypatch.setattr(elimination, "_SMALL", 0)
+    monkeypatch.setattr(elimination, "_WIDEST_BAND", band)
     monkeypatch.setattr(elimination, "_FEWER_ENTRIES", sparse_cost)
     monkeypatch.setattr(elimination, "_NARROWER", 0)
     for seed in range(3):

@@ -3,19 +3,17 @@
     M = [M₁₁ M₁₂]  =  LL',   L = [L₁   0]
         [M₂₁ M₂₂]                [F'  L₂]
 
-M₁₁ holds the sparse terms of the `Plan`. There even L₁⁻¹ is sparse, so it is what is stored.
-Then F = L₁⁻¹M₁₂, and L₂ is the dense factor of the Schur complement M₂₂ - F'F.
+M₁₁ holds the staged terms of the `Plan`. There even L₁⁻¹ is sparse, so it is what is stored.
+Then F = L₁⁻¹M₁₂, and L₂ is the factor of the Schur complement M₂₂ - F'F.
 """
 
 from itertools import combinations_with_replacement
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 
+from regbook.models.regression.random_effects.crossed import DenseFactor, SparseFactor
 from regbook.models.regression.random_effects.elimination import Plan
-
-_BLAS_SPEEDUP = 100  # of a multiplication in a dense product, over one in a sparse product
-_CHUNK_CELLS = 2**21
 
 
 class Cholesky:
@@ -27,24 +25,20 @@ class Cholesky:
         for stage in plan.stages:
             self._eliminate(a, stage)
         self._split = split = self._inverse.shape[0]
-        self._has_dense = split < a.shape[0]
-        self._a11 = a[:split, :split] if self._has_dense else a
-        if self._has_dense:
+        self._has_crossed = split < a.shape[0]
+        self._a11 = a[:split, :split] if self._has_crossed else a
+        if self._has_crossed:
             self._f = self._inverse @ a[:split, split:]
-            self._schur = a[split:, split:].toarray()  # The identity is added only to its copy.
-            self._schur -= _cross_product(self._f, self._f)
-            m = self._schur.copy().T
-            m[np.diag_indices_from(m)] += 1
-            self._l2 = linalg.cholesky(m, lower=True, overwrite_a=True, check_finite=False)
-            self.log_det += 2 * np.log(self._l2.diagonal()).sum()
+            factor = SparseFactor if plan.is_banded else DenseFactor
+            self._crossed = factor(a[split:, split:], self._f)
+            self.log_det += self._crossed.log_det
 
     def solve(self, b: np.ndarray) -> np.ndarray:
         """Return M⁻¹b."""
         forward = self._inverse @ b[: self._split]
-        if not self._has_dense:
+        if not self._has_crossed:
             return self._inverse.T @ forward
-        rest = b[self._split :] - self._f.T @ forward
-        rest = linalg.cho_solve((self._l2, True), rest, check_finite=False)
+        rest = self._crossed.solve(b[self._split :] - self._f.T @ forward)
         return np.vstack([self._inverse.T @ (forward - self._f @ rest), rest])
 
     def block_traces(self) -> list[np.ndarray]:
@@ -53,16 +47,14 @@ class Cholesky:
         That is I - M⁻¹, but the subtraction would lose every digit near a variance of 0.
         """
         left, right = self._inverse.tocsc(), (self._inverse @ self._a11).tocsc()
-        schur_inverse = _inverse_from_factor(self._l2) if self._has_dense else np.empty((0, 0))
 
         def trace(i: slice, j: slice) -> float:
             if i.start >= self._split:
                 i, j = (slice(s.start - self._split, s.stop - self._split, s.step) for s in (i, j))
-                return np.einsum("ij,ij", schur_inverse[i], self._schur[j])
+                return self._crossed.own_trace(i, j)
             total = left[:, i].multiply(right[:, j]).sum()
-            if self._has_dense:
-                weights = _folded(left[:, i] @ left[:, j].T)
-                total -= np.vdot(schur_inverse, _cross_product(self._f, weights @ self._f))
+            if self._has_crossed:
+                total -= self._crossed.weighted_trace(_folded(left[:, i] @ left[:, j].T))
             return total
 
         traces = []
@@ -114,25 +106,6 @@ def _invert_triangles(factors: np.ndarray) -> np.ndarray:
     return inverses
 
 
-def _inverse_from_factor(factor: np.ndarray) -> np.ndarray:
-    inverse = linalg.lapack.dpotri(factor, lower=True)[0].T
-    inverse += np.triu(inverse, 1).T
-    return inverse
-
-
 def _folded(weights: sparse.sparray) -> sparse.csr_array:
     """The lower triangular matrix with the same quadratic form. Times F, it keeps F's zeros."""
     return (sparse.tril(weights) + sparse.triu(weights, 1).T).tocsr()
-
-
-def _cross_product(one: sparse.csr_array, other: sparse.csr_array) -> np.ndarray:
-    """Return `one`' `other`, dense. Rows with many entries go to BLAS, a chunk at a time."""
-    width = one.shape[1]
-    is_full = np.diff(one.indptr) > width / np.sqrt(_BLAS_SPEEDUP)
-    product = (other[~is_full].T @ one[~is_full]).T.toarray(order="C")
-    full, step = np.flatnonzero(is_full), max(_CHUNK_CELLS // width, 1)
-    for start in range(0, len(full), step):
-        rows = full[start : start + step]
-        chunk = one[rows].toarray()
-        product += chunk.T @ (chunk if other is one else other[rows].toarray())
-    return product

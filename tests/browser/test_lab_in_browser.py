@@ -12,6 +12,8 @@ from playwright.sync_api import expect
 
 import regbook as rb
 
+KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
@@ -80,8 +82,7 @@ for _ in progress(range(15), label="Waiting"):
 )
 def test_run_save_stop_and_reopen(page, folder, shown, until, stop):
     path = folder / f"day {len(stop)}.ipynb"
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    write(v4.new_notebook(cells=list(map(v4.new_code_cell, SECOND_DAY)), metadata=kernel), path)
+    write(v4.new_notebook(cells=list(map(v4.new_code_cell, SECOND_DAY)), metadata=KERNEL), path)
     opened(page, path)
     run_all(page)
     notebook = page.locator(".jp-NotebookPanel", has_text="Waiting")
@@ -117,13 +118,9 @@ def test_an_export_under_the_default_keeps_tables_headings_and_folds(page, folde
     table = rb.load("mtcars").head(1)._repr_html_() + "<script>alert(1)</script>"
     outputs = [v4.new_output("display_data", {"text/html": table})]
     prose = v4.new_markdown_cell("## Title\n\n<details><summary>Hint</summary>Think.</details>")
-    write(
-        v4.new_notebook(cells=[prose, v4.new_code_cell("1", outputs=outputs)]), folder / "e.ipynb"
-    )
-    page.evaluate(
-        "async () => void await jupyterapp.commands.execute('docmanager:open', {path: 'e.ipynb'})"
-    )
-    page.wait_for_function("jupyterapp.shell.currentWidget.title.label == 'e.ipynb'")
+    cells = [prose, v4.new_code_cell("1", outputs=outputs)]
+    write(v4.new_notebook(cells=cells, metadata=KERNEL), folder / "e.ipynb")
+    opened(page, folder / "e.ipynb")
     page.evaluate("void jupyterapp.commands.execute('notebook:export-to-format', {format: 'html'})")
     with page.context.expect_event("request", lambda r: "/nbconvert/html" in r.url) as asked:
         page.locator(".jp-Dialog", has_text="Sanitize").locator(".jp-mod-accept").click()
@@ -138,8 +135,7 @@ def test_an_export_under_the_default_keeps_tables_headings_and_folds(page, folde
 def opened(page, path, *code):
     """Write a notebook if there is code for one, and open it alone."""
     if code:
-        kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-        write(v4.new_notebook(cells=list(map(v4.new_code_cell, code)), metadata=kernel), path)
+        write(v4.new_notebook(cells=list(map(v4.new_code_cell, code)), metadata=KERNEL), path)
     page.wait_for_function("window.jupyterapp?.shell.currentWidget?.context?.isReady")
     opening = """async (path) => {
         await jupyterapp.restored;

@@ -99,7 +99,7 @@ def million_intervals():
 def million_anova():
     ours, theirs = _fits()
     peers = {"`anova_lm`": lambda: _in_order(anova_lm(theirs, typ=2).F.dropna())}
-    return lambda: _in_order(rb.anova(ours).F.dropna()), peers
+    return lambda: _in_order(rb.anova(ours).statistic), peers
 
 
 def million_vif():

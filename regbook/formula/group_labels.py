@@ -33,7 +33,7 @@ def group_codes(rows: Design, given: Any, option: str) -> np.ndarray:
             f"{option} is missing in {missing.sum():,} of the rows, first in row "
             f"{rows.index[missing.argmax()]}. Fill it in, or leave those rows out."
         )
-    codes = np.unique(factor.codes, return_inverse=True)[1]
+    codes = (np.cumsum(np.bincount(factor.codes) > 0) - 1)[factor.codes]  # Unused levels go.
     if not codes.any():
         raise ValueError(f"{option} is the same in every row. It needs two or more groups.")
     return codes

@@ -1,5 +1,6 @@
 """How much each row moves a fit, without refitting."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -30,10 +31,8 @@ def influence(fit: Any) -> "Influence":
 class Influence(Summarised):
     """Measures of influence, with a line for each fitted row.
 
-    `dfbeta` is the coefficients of the full fit minus those of the fit without the row. `scaled`
-    divides it by the full fit's standard errors, and `largest` is the greatest size in each line
-    of that. `leverage`, `cooks_distance` and the `studentised` residuals are as in R. Where a row
-    alone decides a coefficient, so that its leverage is 1, the other measures are NaN.
+    `leverage`, `cooks_distance` and the `studentised` residuals are as in R. Where a row alone
+    decides a coefficient, so that its leverage is 1, the other measures are NaN.
     """
 
     def __init__(self, fit: Any) -> None:
@@ -42,18 +41,32 @@ class Influence(Summarised):
         q, inverse = orthonormal(x)
         leverage = np.einsum("ij,ij->i", q, q)
         left_out = residuals / np.where(leverage < 1 - 1e-9, 1 - leverage, np.nan)
-        changes = (q * left_out[:, None]) @ inverse.T
+        self._q, self._inverse, self._left_out = q, inverse, left_out
 
-        self.fit, index, names = fit, fit.design.index, fit.params.index
+        self.fit, index = fit, fit.design.index
         self.leverage = pd.Series(leverage, index, name="leverage")
-        self.dfbeta = pd.DataFrame(changes, index, names[fit.kept]).reindex(columns=names)
-        self.scaled = self.dfbeta / fit.bse
-        self.largest = self.scaled.abs().max(axis=1).rename("largest change (standard errors)")
         distances = left_out**2 * self.leverage / (fit.scale * x.shape[1])
         self.cooks_distance = distances.rename("Cook's distance")
         self.studentised = pd.Series(
             _studentised(fit, residuals, left_out, leverage), index, name="studentised residual"
         )
+
+    @cached_property
+    def dfbeta(self) -> pd.DataFrame:
+        """The coefficients of the full fit minus those of the fit without the row."""
+        changes, names = (self._inverse @ self._q.T * self._left_out).T, self.fit.params.index
+        table = pd.DataFrame(changes, self.leverage.index, names[self.fit.kept], copy=False)
+        return table.reindex(columns=names)
+
+    @cached_property
+    def scaled(self) -> pd.DataFrame:
+        """`dfbeta`, divided by the full fit's standard errors."""
+        return self.dfbeta / self.fit.bse
+
+    @cached_property
+    def largest(self) -> pd.Series:
+        """The greatest size in each line of `scaled`."""
+        return self.scaled.abs().max(axis=1).rename("largest change (standard errors)")
 
     def summary(self) -> Summary:
         """List the five rows whose deletion would move some coefficient furthest."""

@@ -25,24 +25,29 @@ def descend(
 
     The region is a ball, so every few steps the axes are stretched to suit the curvature.
     """
+
+    @lru_cache(2)  # Each round begins where the last one ended.
+    def measured(*params: float) -> Measure:
+        return measure(np.array(params))
+
     params, steps, radius = start, 0, _RADIUS
-    least_gain = min(least_gain, 1e-13 * measure(start)[0])
+    least_gain = min(least_gain, 1e-13 * measured(*start)[0])
     for _ in range(_ROUNDS):
-        _, slope, curvature = measure(params)
+        _, slope, curvature = measured(*params)
         if not np.isfinite(curvature).all() or radius < 1e-6:
             break
         root = inverse_root(curvature)
         newton_length = np.linalg.norm(slope @ root)
         if not newton_length**2 > least_gain:
             break
-        found = _some_steps(measure, params, newton_length * root, newton_length**2, radius)
+        found = _some_steps(measured, params, newton_length * root, newton_length**2, radius)
         params, steps = params + newton_length * root @ found.x, steps + found.nit
         radius = _RADIUS if found.x.any() else radius / 4**_STEPS
     return params, steps
 
 
 def _some_steps(
-    measure: Callable[[np.ndarray], Measure],
+    measured: Callable[..., Measure],
     origin: np.ndarray,
     axes: np.ndarray,
     unit: float,
@@ -50,7 +55,7 @@ def _some_steps(
 ) -> optimize.OptimizeResult:
     @lru_cache(2)
     def at(*place: float) -> Measure:
-        value, slope, curvature = measure(origin + axes @ place)
+        value, slope, curvature = measured(*origin + axes @ place)
         # SciPy's solver can crash on a curvature that rounding has made singular.
         sizes, directions = np.linalg.eigh(np.nan_to_num(axes.T @ curvature @ axes / unit))
         bowl = directions * np.maximum(sizes, 1e-9 * sizes[-1]) @ directions.T

@@ -120,4 +120,4 @@ def _fixed_by_one_cluster(q: np.ndarray, inverse: np.ndarray, codes: np.ndarray)
 def orthonormal(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return Q and R⁻¹, where x = QR. A row's leverage is the squared length of its row of Q."""
     inverse = linalg.solve_triangular(qr_factor(x), np.eye(x.shape[1]))
-    return x @ inverse, inverse
+    return (inverse.T @ x.T).T, inverse  # Stored by columns, as later steps read it.

@@ -10,7 +10,7 @@ from statsmodels.regression.linear_model import OLS, WLS
 
 from regbook.common.quiet import quietly
 from regbook.common.threads import one_blas_thread
-from regbook.formula import Design, Rows, design, limits
+from regbook.formula import Design, Rows, design
 from regbook.models.base.basis import Basis
 from regbook.models.base.dropping import Dropping
 from regbook.models.base.least_squares import Solution, Working, qr_factor, require_room, solve
@@ -19,7 +19,7 @@ from regbook.models.base.normal_errors import NormalErrorsFit
 
 __all__ = ["lm"]
 
-_LIBRARY_COPIES = 7  # of the design matrix, while statsmodels fits it
+_MANY_CELLS = 2**21  # statsmodels holds seven copies of the design matrix while it fits.
 
 
 def lm(formula: str, data: pd.DataFrame, *, weights: Any = None) -> "LinearFit":
@@ -125,8 +125,10 @@ class LinearFit(LeastSquaresFit):
 
     def working(self) -> Working:
         """The least-squares problem at the optimum, on which the diagnostics build."""
-        x = self.design.x.to_numpy()[:, self.kept]
-        return Working(x, self.resid.to_numpy(), self.design.weights)
+        x = self.design.x.to_numpy()
+        return Working(
+            x if self.kept.all() else x[:, self.kept], self.resid.to_numpy(), self.design.weights
+        )
 
     def deviance_residuals(self) -> np.ndarray:
         """The signed roots of the rows' parts of the deviance."""
@@ -144,7 +146,7 @@ def _weighted(rows: Design) -> tuple[np.ndarray, np.ndarray]:
 @one_blas_thread()
 def _least_squares(x: np.ndarray, y: np.ndarray) -> tuple[Solution, np.ndarray]:
     """Return the solution, and the response's parts along orthonormal columns."""
-    if _LIBRARY_COPIES * x.nbytes > limits.MAX_BYTES:  # One pass, as in `big_lm`, needs no copies.
+    if x.size > _MANY_CELLS:  # One pass, as in `big_lm`, needs no copies.
         r = qr_factor(x, y)
         return solve(r), r[:, -1]
     basis = Basis(x)

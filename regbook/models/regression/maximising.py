@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import optimize, special
-from statsmodels.discrete.discrete_model import Logit
+from statsmodels.discrete.discrete_model import Logit, Poisson
+from statsmodels.genmod import families
 from statsmodels.genmod.generalized_linear_model import GLM
 
 from regbook.common.quiet import quietly
@@ -20,6 +21,7 @@ from regbook.models.regression.likelihood import Likelihood, Maximum
 _USUAL_STEPS = 35  # Under separation each step gains a factor of e, so these reach 1e-15.
 _LAST_STEPS = 8
 _MOST_ROUNDS = 100
+_CANONICAL = {(families.Binomial, "logit"): Logit, (families.Poisson, "log"): Poisson}
 
 
 class Found(NamedTuple):
@@ -100,12 +102,16 @@ class _Library:
         self._weights = likelihood.weights / likelihood.weights.mean()
 
     def usual(self, start: np.ndarray | None) -> tuple[np.ndarray, int]:
-        """Search by reweighted least squares; for a plain logit, `Logit` does that sooner."""
+        """Search by reweighted least squares, which `Logit` and `Poisson` do sooner than `GLM`."""
         start = None if start is None else start / self._stretch
-        if self._likelihood.family.link == "logit" and not np.ptp(self._weights):
+        x, family = self._likelihood.x, self._likelihood.family
+        kind = _CANONICAL.get((type(family.library), family.link))
+        if kind and not np.ptp(self._weights):
+            if start is None and kind is Poisson:  # Its own start needs an intercept column.
+                start = (np.log(family.library.starting_mu(self._y)) - self._offset) @ x / len(x)
             offset = self._offset if self._offset.any() else None
-            logit = Logit(self._y, self._likelihood.x, offset, check_rank=False, hasconst=False)
-            results = logit.fit(start, callback=lambda _: None, **newton_options(_USUAL_STEPS))
+            model = kind(self._y, x, offset, check_rank=False, hasconst=False)
+            results = model.fit(start, callback=lambda _: None, **newton_options(_USUAL_STEPS))
             return results.params, results.mle_retvals["iterations"]
         results = self._glm().fit(start, _USUAL_STEPS, scale=1.0, atol=1e-13, rtol=1e-12)
         return results.params * self._stretch, results.fit_history["iteration"]

@@ -116,7 +116,8 @@ def chosen(section, names):
     """The rows of a section that these names ask for."""
     whole = not names or section in names
     large = {name for name, comparison in COMPARISONS.items() if comparison.large}
-    return [row for row in SECTIONS[section][0] if row in names or (whole and row not in large)]
+    named = set(names) - set(SECTIONS)  # The survey has a call named compare.
+    return [row for row in SECTIONS[section][0] if row in named or (whole and row not in large)]
 
 
 def main():

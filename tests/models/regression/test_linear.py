@@ -13,6 +13,18 @@ CARS = rb.load("mtcars")
 
 
 @pytest.mark.parametrize("weights", [None, "qsec"])
+@pytest.mark.parametrize(
+    "formula", ["mpg ~ wt * factor(cyl)", "mpg ~ 0 + wt", "mpg ~ wt + I(2 * wt) + hp + offset(am)"]
+)
+def test_the_single_pass_for_many_rows_gives_the_same_fit(formula, weights, monkeypatch):
+    usual = rb.lm(formula, CARS, weights=weights)
+    monkeypatch.setattr("regbook.models.regression.linear._MANY_CELLS", 0)
+    single = rb.lm(formula, CARS, weights=weights)
+    for name in ("params", "bse", "rsquared", "llf", "fittedvalues"):
+        assert_allclose(getattr(single, name), getattr(usual, name), rtol=1e-10)
+
+
+@pytest.mark.parametrize("weights", [None, "qsec"])
 def test_library_is_statsmodels_own_fit(weights):
     ours = rb.lm("mpg ~ wt + hp", CARS, weights=weights).library
     x = sm.add_constant(CARS[["wt", "hp"]])

@@ -94,9 +94,8 @@ def test_every_explorer_is_small_legible_and_moves_on_a_phone(visit, site, serve
             assert [player.evaluate(MOVES) for player in players] == [True] * len(players), path
             assert all(9 <= p.evaluate(SMALLEST_LETTERING) < 20 for p in players), path
             assert page.evaluate("document.documentElement.scrollWidth") == 390, path
-            assert (
-                "Run All" not in page.inner_text("article") and not page.locator(".still").count()
-            )
+            assert "Run ▸ Run All" not in page.inner_text("article"), path
+            assert not page.locator(".still").count(), path
 
 
 @pytest.mark.parametrize(

@@ -220,7 +220,7 @@ def test_a_reload_keeps_it_live_and_after_a_restart_its_advice_works(page, penal
     expect(page.get_by_text("choose Run ▸ Run All Cells").locator("visible=true")).to_be_visible()
     choose_run_all(page)
     expect(explorer.numbers).to_contain_text("used10.0;")
-    expect(page.locator(".jp-InputPrompt", has_text="[3]")).to_be_visible()
+    expect(page.locator(".jp-InputPrompt:visible", has_text="[3]").last).to_be_visible()
     explorer.handle.press("Home")
     expect(explorer.numbers).to_contain_text("used1.0;")
 

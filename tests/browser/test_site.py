@@ -187,7 +187,11 @@ def test_a_search_for_a_topic_finds_its_section_first(visit, served, query, page
 
 
 def test_a_jump_on_a_phone_lands_on_its_section_and_stays_there(visit, served):
-    with visit(f"{served}/search.html?q=8.7", width=390, height=844) as page:
+    with visit(f"{served}/search.html?q=8.7", width=390, height=844, has_touch=True) as page:
+        expect(page.locator(".places a")).to_have_text(
+            [re.compile("^8.7"), re.compile("^Exercise")]
+        )
+        page.locator(".places a").first.tap()
         page.wait_for_url("**/08-shrinkage*#*")
         page.evaluate(TYPESET)
         growth = """async (root) => {

@@ -21,12 +21,16 @@
   }
 
   // The sections that teach a topic: where it is defined, and then the headings that name it.
+  // Among equals, the chapter that names it most often comes first.
   function about(topics) {
     const words = (text) => ` ${text.replace(/[^\p{L}\p{N}]+/gu, " ").replace(/s\b/g, "").trim()} `;
     const wanted = words(query);
     const rank = ([text, kind]) => (words(text) === wanted ? 0 : 1.5 - kind / 2);
     const found = topics.filter(([text]) => wanted.trim() && words(text).includes(wanted));
-    const sections = found.sort((a, b) => rank(a) - rank(b)).map(([, , href, title]) => [href, title]);
+    const page = ([, , href]) => href.split("#")[0];
+    const mentions = (topic) => found.filter((other) => page(other) === page(topic)).length;
+    const ranked = [...found].sort((a, b) => rank(a) - rank(b) || mentions(b) - mentions(a));
+    const sections = ranked.map(([, , href, title]) => [href, title]);
     return [...new Map(sections)].slice(0, 8);
   }
 
@@ -57,7 +61,8 @@
   function enlarge(figure) {
     const dialog = make("dialog", { className: "enlarged" }, make("img", { src: figure.src, alt: figure.alt }));
     dialog.onclick = () => dialog.close();
-    dialog.onkeydown = (event) => ["Enter", " "].includes(event.key) && (event.preventDefault(), dialog.close());
+    // Sphinx's search highlighter cancels Escape, so the browser would not close it.
+    dialog.onkeydown = (event) => ["Enter", " ", "Escape"].includes(event.key) && (event.preventDefault(), dialog.close());
     dialog.onclose = () => dialog.remove();
     document.body.appendChild(dialog).showModal();
   }
@@ -77,6 +82,8 @@
       figure.onclick = () => enlarge(figure);
       figure.onkeydown = (event) => event.key === "Enter" && (event.preventDefault(), enlarge(figure));
     }
+    // Sphinx makes a menu's caption a heading, and gives it no level.
+    for (const caption of document.querySelectorAll(".caption[role=heading]")) caption.setAttribute("aria-level", 2);
     for (const link of document.querySelectorAll(".running pre a")) link.replaceWith(link.href);
     for (const link of document.querySelectorAll(".toc-drawer a, .sidebar-drawer a")) {
       link.addEventListener("click", () => {

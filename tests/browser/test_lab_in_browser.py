@@ -209,8 +209,10 @@ def test_a_reload_keeps_it_live_and_after_a_restart_its_advice_works(page, penal
     opened(page, Path(shutil.copy(path, path.with_stem("a copy"))))
     expect(page.get_by_text("A still picture")).to_be_visible()
     page.on("dialog", lambda leaving: leaving.accept())
-    page.reload()
     opened(page, path)
+    page.wait_for_url(f"**/{path.name}")  # After a reload, JupyterLab opens the file named there.
+    page.reload()
+    page.wait_for_function(f"window.jupyterapp?.shell.currentWidget?.title.label == '{path.name}'")
     explorer.handle.press("End")
     expect(explorer.numbers).to_contain_text("100000.0;")
 

@@ -43,10 +43,14 @@
     if (found.length) document.querySelector("article").prepend(make("ul", { className: "places" }, ...items));
   };
 
-  // Sphinx cuts its snippets from a page's source, in which mathematics is still TeX.
-  function hideTexInSnippets() {
+  // Sphinx cuts its snippets from a page's source, which has raw TeX and the commands to install.
+  function tidySnippets() {
     const asText = Search.htmlToText;
-    Search.htmlToText = (...given) => asText(...given).replace(/\$\$[^]*?\$\$|\$[^$]*\$/g, "…");
+    Search.htmlToText = (html, anchor) => {
+      const page = new DOMParser().parseFromString(html, "text/html");
+      page.querySelectorAll(".offer, .running").forEach((part) => part.remove());
+      return asText(page.body.innerHTML, anchor).replace(/\$\$[^]*?\$\$|\$[^$]*\$/g, "…");
+    };
   }
 
   // Typesetting changes the height of what stands above the place that was asked for.
@@ -75,7 +79,7 @@
   addEventListener("DOMContentLoaded", () => {
     if (query && document.querySelector("#search-results")) {
       document.head.append(make("script", { src: "_static/places.js" }));
-      hideTexInSnippets();
+      tidySnippets();
     }
     for (const figure of document.querySelectorAll(".output_subarea > img")) {
       figure.tabIndex = 0;

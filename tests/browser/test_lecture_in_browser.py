@@ -5,10 +5,14 @@ import re
 import signal
 import subprocess
 import sys
+from io import BytesIO
 
+import numpy as np
 import psutil
 import pytest
+from matplotlib.lines import Line2D
 from nbformat import v4, write
+from PIL import Image
 from playwright.sync_api import expect
 
 import regbook as rb
@@ -144,6 +148,25 @@ def test_a_saved_explorer_shows_the_live_one_s_numbers_and_keeps_text_as_text(vi
         explorer.slider.tap(position={"x": 2, "y": 10})
         expect(explorer.numbers).not_to_have_text(expected)
         assert page.locator("img").count() == 0
+
+
+def test_every_marker_is_played_as_matplotlib_s_own_svg_draws_it(visit, tmp_path):
+    figure, ax = rb.explore.panels()
+    for place, marker in enumerate([*Line2D.filled_markers, "+", "x", "|", r"$\beta$"]):
+        ax.plot([place, place + 0.5], [0, 1], marker=marker, markersize=16, linestyle="")
+    explorer = rb.explore.Explorer(figure, lambda n: {"n": n}, n=rb.explore.whole("n", 0, 1, 0))
+    explorer.save(tmp_path / "markers.html")
+    with visit((tmp_path / "markers.html").as_uri()) as page:
+        picture = Played(page).picture
+        expect(picture.locator("path").first).to_be_attached()
+        assert picture.locator("use").count() == 0
+        played = picture.screenshot()
+        page.locator(".regbook-player").evaluate(
+            "({ player }) => { player.views[0].back.innerHTML = player.pieces[0]; }"
+        )
+        assert picture.locator("use").count() > 40
+        shots = [Image.open(BytesIO(shot)).convert("L") for shot in (played, picture.screenshot())]
+    assert np.abs(np.subtract(*shots, dtype=float)).max() < 64  # Edges are smoothed differently.
 
 
 OWN = [

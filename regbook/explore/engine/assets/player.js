@@ -72,13 +72,26 @@ window.regbook = (() => {
     }
   }
 
-  // matplotlib defines a marker once, and uses it at each point. Browsers draw copies much faster.
+  // An outline as steps from the pen's position, so that it can be drawn anywhere.
+  function relative(outline) {
+    let [pen, start] = [[0, 0], [0, 0]];
+    return outline.replace(/([MLQCz])([^MLQCz]*)/g, (_, command, text) => {
+      const numbers = text.match(/\S+/g)?.map(Number) ?? [];
+      const steps = numbers.map((number, place) => Number((number - pen[place % 2]).toFixed(3)));
+      pen = command === "z" ? start : numbers.slice(-2);
+      if (command === "M") start = pen;
+      return command.toLowerCase() + steps.join(" ");
+    });
+  }
+
+  // matplotlib defines a marker once, and uses it at each point. Browsers draw copies much faster,
+  // if they have no transform: each transform on the page costs time in every frame.
   function withPlainMarkers(piece) {
     const definitions = piece.matchAll(/<path id="(\w+)" d="([^"]*)"(?: style="([^"]*)")?/g);
-    const markers = new Map(Array.from(definitions, ([, id, outline, style]) => [id, [outline, style ?? ""]]));
+    const markers = new Map(Array.from(definitions, ([, id, outline, style]) => [id, [relative(outline), style ?? ""]]));
     return piece.replace(/<use xlink:href="#(\w+)" x="(\S*)" y="(\S*)" style="([^"]*)"\/>/g, (use, id, x, y, style) => {
       const [outline, own] = markers.get(id) ?? [];
-      return outline ? `<path d="${outline}" transform="translate(${x} ${y})" style="${style};${own}"/>` : use;
+      return outline ? `<path d="M${x} ${y}${outline}" style="${style};${own}"/>` : use;
     });
   }
 

@@ -14,7 +14,9 @@ from regbook.book.running import execute, outputs_of, read_cleared
 SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
 WIDGET = """import ipywidgets, PIL.Image
 still = {"image/png": PIL.Image.new("RGB", (2, 2))._repr_png_()}
-display(ipywidgets.IntSlider()._repr_mimebundle_() | still, raw=True)"""
+view = {"model_id": ipywidgets.IntSlider().model_id, "version_major": 2, "version_minor": 0}
+live = {"text/plain": "IntSlider()", "application/vnd.jupyter.widget-view+json": view}
+display(live | still, raw=True)"""
 
 
 def store(monkeypatch, *paths):

@@ -25,7 +25,7 @@ dependencies:
   - pillow>=11
   - platformdirs>=4.3
   - psutil>=6
-  - pyarrow>=19
+  - pyarrow>=23
   - rdata>=1.0
   - requests>=2.32
   - scikit-learn>=1.9

@@ -2,14 +2,22 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize
 
-Measure = tuple[float, np.ndarray, np.ndarray]  # A value, its slope and its curvature.
-
-_ROUNDS, _STEPS = 100, 4
+_ROUNDS, _STEPS = 100, 6
 _RADIUS = 1.3  # Newton's step has length 1. At a radius of 1, rounding would decide if it fits.
+
+
+class Measure(NamedTuple):
+    """A value and its slope. The curvature is costly, but its product with a vector is not."""
+
+    value: float
+    slope: np.ndarray
+    curvature: Callable[[], np.ndarray]
+    curvature_times: Callable[[np.ndarray], np.ndarray]
 
 
 def inverse_root(curvature: np.ndarray) -> np.ndarray:
@@ -25,29 +33,24 @@ def descend(
 
     The region is a ball, so every few steps the axes are stretched to suit the curvature.
     """
-
-    @lru_cache(2)  # Each round begins where the last one ended.
-    def measured(*params: float) -> Measure:
-        return measure(np.array(params))
-
     params, steps, radius = start, 0, _RADIUS
-    least_gain = min(least_gain, 1e-13 * measured(*start)[0])
+    least_gain = min(least_gain, 1e-13 * measure(start).value)
     for _ in range(_ROUNDS):
-        _, slope, curvature = measured(*params)
-        if not np.isfinite(curvature).all() or radius < 1e-6:
+        here = measure(params)
+        if radius < 1e-6 or not np.isfinite(curvature := here.curvature()).all():
             break
         root = inverse_root(curvature)
-        newton_length = np.linalg.norm(slope @ root)
+        newton_length = np.linalg.norm(here.slope @ root)
         if not newton_length**2 > least_gain:
             break
-        found = _some_steps(measured, params, newton_length * root, newton_length**2, radius)
+        found = _some_steps(measure, params, newton_length * root, newton_length**2, radius)
         params, steps = params + newton_length * root @ found.x, steps + found.nit
         radius = _RADIUS if found.x.any() else radius / 4**_STEPS
     return params, steps
 
 
 def _some_steps(
-    measured: Callable[..., Measure],
+    measure: Callable[[np.ndarray], Measure],
     origin: np.ndarray,
     axes: np.ndarray,
     unit: float,
@@ -55,17 +58,13 @@ def _some_steps(
 ) -> optimize.OptimizeResult:
     @lru_cache(2)
     def at(*place: float) -> Measure:
-        value, slope, curvature = measured(*origin + axes @ place)
-        # SciPy's solver can crash on a curvature that rounding has made singular.
-        sizes, directions = np.linalg.eigh(np.nan_to_num(axes.T @ curvature @ axes / unit))
-        bowl = directions * np.maximum(sizes, 1e-9 * sizes[-1]) @ directions.T
-        return value / unit, slope @ axes / unit, bowl
+        return measure(origin + axes @ place)
 
     return optimize.minimize(
-        lambda place: at(*place)[:2],
+        lambda place: (at(*place).value / unit, at(*place).slope @ axes / unit),
         np.zeros(len(origin)),
         jac=True,
-        hess=lambda place: at(*place)[2],
-        method="trust-exact",
+        hessp=lambda place, way: at(*place).curvature_times(axes @ way) @ axes / unit,
+        method="trust-ncg",
         options={"maxiter": _STEPS, "gtol": 1e-6, "initial_trust_radius": radius},
     )

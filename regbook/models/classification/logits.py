@@ -51,7 +51,7 @@ class _LargeOddsMNLogit(MNLogit):
     """
 
     def hessian(self, params: np.ndarray) -> np.ndarray:
-        chances = self.cdf(self.exog @ params.reshape(self.K, -1, order="F")).T[1:]
+        chances = self.cdf(self._log_odds(params)).T[1:]
         hessian, length = np.zeros((len(params), len(params))), max(2**16 // len(params), 512)
         within = np.zeros((len(chances), self.K, self.K))
         for part in (slice(start, start + length) for start in range(0, len(self.exog), length)):
@@ -70,8 +70,22 @@ class _LargeOddsMNLogit(MNLogit):
         return odds.T
 
     def loglike(self, params: np.ndarray) -> float:
-        log_odds = self.exog @ params.reshape(self.K, -1, order="F")
-        return float(np.vdot(self.wendog.T, special.log_softmax(_with_baseline(log_odds), axis=0)))
+        log_odds = _with_baseline(self._log_odds(params))
+        return float(np.vdot(self.wendog.T, special.log_softmax(log_odds, axis=0)))
+
+    def measure(self, params: np.ndarray) -> Measure:
+        """Minus the log-likelihood, for a trust region."""
+        chances = self.cdf(self._log_odds(params)).T[1:]
+
+        def curvature_times(way: np.ndarray) -> np.ndarray:
+            changes = chances * (way.reshape(-1, self.K) @ self.exog.T)
+            return ((changes - chances * changes.sum(axis=0)) @ self.exog).ravel()
+
+        value, slope = -self.loglike(params), -self.score(params)
+        return Measure(value, slope, lambda: -self.hessian(params), curvature_times)
+
+    def _log_odds(self, params: np.ndarray) -> np.ndarray:
+        return self.exog @ params.reshape(self.K, -1, order="F")
 
 
 def _with_baseline(log_odds: np.ndarray) -> np.ndarray:
@@ -106,7 +120,9 @@ def multinomial_logit(basis: Basis, codes: np.ndarray) -> Multinomial:
     )
 
 
-def _searches(model: MNLogit, start: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _searches(
+    model: _LargeOddsMNLogit, start: np.ndarray
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yield the end of Newton's method and then of a trust region, each with its information."""
     at_start = model.loglike(start)
 
@@ -119,8 +135,5 @@ def _searches(model: MNLogit, start: np.ndarray) -> Iterator[tuple[np.ndarray, n
         results = model.fit(start, callback=after_step, **newton_options(30))
         yield results.params.ravel("F"), results.mle_retvals["Hessian"] * len(model.endog)
 
-    def measure(params: np.ndarray) -> Measure:
-        return -model.loglike(params), -model.score(params), -model.hessian(params)
-
-    params, _ = descend(measure, start, _LEAST_GAIN / 10)
+    params, _ = descend(model.measure, start, _LEAST_GAIN / 10)
     yield params, -model.hessian(params)

@@ -55,6 +55,8 @@ def glm(
     Unlike R's, the default family is the binomial, `predict` gives the mean, and `conf_int` is
     Wald's. A fit that does not converge is an error. So is separation, in which some coefficients
     grow without limit; `allow_separation=True` returns such a fit, for its predictions.
+    The Gaussian with another link, and the gamma or negative binomial with an identity or sqrt
+    link, can have several maxima. As in R, the one found may not be the highest.
 
     >>> glm("Diab ~ Gluc", rb.load("pima")).predict({"Gluc": 150}).round(2).tolist()
     [0.58]

@@ -52,7 +52,7 @@ def maximise(likelihood: Likelihood, start: np.ndarray | None = None) -> Found:
             edge = reached  # One search may stick there, where another does not.
         elif maximum := likelihood.examine(params):
             peaks.append(Found(likelihood, maximum, steps))
-            if family.link != "inverse" or family.low == 0:  # Only a mean's pole makes many peaks.
+            if family.link != "inverse" or family.low == 0:  # A mean's pole makes peaks common.
                 break
     if peaks:
         return min(peaks, key=lambda peak: peak.maximum.point.deviances.sum())
@@ -142,9 +142,14 @@ class _Library:
 
 def _measure(likelihood: Likelihood, params: np.ndarray) -> Measure:
     if not (point := likelihood.at(params)):
-        return np.inf, 0 * params, np.eye(len(params))
+        return Measure(np.inf, 0 * params, partial(np.eye, len(params)), lambda way: way)
     weighted = likelihood.x * point.root[:, None]
-    return point.deviances.sum() / 2, -point.pearson @ weighted, weighted.T @ weighted
+    return Measure(
+        point.deviances.sum() / 2,
+        -point.pearson @ weighted,
+        lambda: weighted.T @ weighted,
+        lambda way: weighted @ way @ weighted,
+    )
 
 
 def _with_theta(likelihood: Likelihood) -> Found:

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import special, stats
+from sklearn.linear_model import LogisticRegression
 
 import regbook as rb
 
@@ -144,6 +145,15 @@ def test_separation_is_reported_and_still_predicts():
     rest = rb.glm("Species ~ .", iris[50:]).fittedvalues
     assert_allclose(joint.predict_proba()["virginica"][50:], rest, atol=1e-6)
     assert set(every.fittedvalues[:50]) == set(joint.fittedvalues[:50]) == {"setosa"}
+
+
+def test_many_classes_on_which_newtons_method_overshoots_reach_the_maximum():
+    letters = rb.load("letters")[:3000]
+    fit = rb.multinomial("lettr ~ .", letters)
+    x = stats.zscore(letters.drop(columns="lettr"))
+    peer = LogisticRegression(C=1e12, solver="newton-cholesky", tol=1e-12).fit(x, letters.lettr)
+    assert not fit.separated
+    assert_allclose(fit.predict_proba(), peer.predict_proba(x), atol=1e-6)
 
 
 def test_the_letters_give_the_books_accuracy():

@@ -13,6 +13,7 @@ import pandas as pd
 from regbook.formula import Design, design
 from regbook.models.trees.growth import Grower, Node, Nodes
 from regbook.models.trees.splits import TIE, Split, best_cuts, best_subset, first_best
+from regbook.models.trees.tallies import Tallies
 from regbook.models.trees.tree_fit import TreeFit
 
 __all__ = ["tree"]
@@ -117,6 +118,10 @@ class _Cart(Grower):
         self.charge = _checked_cp(cp, 0) * self.leaf(np.arange(len(design))).risk
         self.ceilings = {0: math.inf}
         self.factors = np.flatnonzero(self.is_factor).tolist()
+        may_tally = self.classes and not self.factors
+        self.tallies = Tallies.if_few(self.x, self.y, self.classes) if may_tally else None
+        if self.tallies:
+            self.numeric = self.x[:0]  # Nothing needs sorting.
 
     def may_pay(self, number: int, node: Node) -> bool:
         """Stop where `_appraise` is sure to: each split on the way down uses up one charge."""
@@ -124,6 +129,9 @@ class _Cart(Grower):
         return self.ceilings[number] > self.charge
 
     def choose(self, node: Node, rows: np.ndarray, order: np.ndarray) -> Split | None:
+        if self.tallies:
+            best = self.tallies.best_cut(rows, node.value, self.min_leaf)
+            return best and self._lower_mean_first(_midway(*best), rows)
         target, gains, subsets = self.target(node, rows), np.zeros(len(self.x)), {}
         gains[~self.is_factor], below = best_cuts(self.numeric, order, target, self.min_leaf)
         for j in self.factors:
@@ -135,8 +143,7 @@ class _Cart(Grower):
             return self._lower_mean_first(subsets[column], rows)
         line = column - bisect(self.factors, column)
         low, high = self.numeric[line, order[line, below[line] - 1 : below[line] + 1]].tolist()
-        midpoint = max((low + high) / 2, math.nextafter(low, high))
-        return self._lower_mean_first(Split(column, midpoint), rows)
+        return self._lower_mean_first(_midway(column, low, high), rows)
 
     def _lower_mean_first(self, split: Split, rows: np.ndarray) -> Split:
         """Put first the child with the lower mean response or class code, as rpart does."""
@@ -148,6 +155,10 @@ class _Cart(Grower):
             return replace(split, flipped=True)
         takes_rest = not split.first_takes_rest
         return replace(split, first=split.second, second=split.first, first_takes_rest=takes_rest)
+
+
+def _midway(column: int, low: float, high: float) -> Split:
+    return Split(column, max((low + high) / 2, math.nextafter(low, high)))
 
 
 def _fall(nodes: Nodes, number: int) -> float:

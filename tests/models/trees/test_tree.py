@@ -96,6 +96,17 @@ def test_units_and_row_order_change_nothing(model, seed, unit):
     np.testing.assert_allclose(model("y ~ .", other).fittedvalues.sort_index(), expected)
 
 
+@given(SEEDS, st.integers(2, 4), st.integers(1, 9))
+def test_tallying_few_values_gives_the_tree_that_sorting_does(seed, classes, min_leaf):
+    data = sample(seed, classes).assign(a=lambda d: d.a.round(), twin=lambda d: -d.b, flat=1)
+    options = {"cp": 0, "min_split": 2, "min_leaf": min_leaf}
+    tallied = rb.tree("y ~ flat + a + b + twin", data, **options)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("regbook.models.trees.tallies.MOST_CELLS", 0)
+        by_sorting = rb.tree("y ~ flat + a + b + twin", data, **options)
+    pd.testing.assert_frame_equal(tallied.nodes, by_sorting.nodes)
+
+
 def test_a_tie_goes_to_the_earlier_predictor():
     data = sample(0).assign(twin=lambda d: -3 * d.a)
     assert set(rb.tree("y ~ twin + a", data).splits.predictor) == {"twin"}

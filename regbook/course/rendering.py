@@ -1,22 +1,26 @@
 """A notebook as HTML, by Jupyter's own nbconvert, for the site, the lecture and the report."""
 
+import json
 import logging
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from html import escape
 from pathlib import Path
 from typing import Any
 
+import nbconvert
 from bs4 import BeautifulSoup, Tag
-from bs4.element import AttributeValueList
+from bs4.element import AttributeValueList, PreformattedString
 from nbconvert import HTMLExporter
+from nbconvert.filters import Highlight2HTML
 from nbformat import NotebookNode, v4
 from traitlets.config import Config
 
 from regbook.common.outputs import MARK, RECORDING, WIDGET_VIEW
 from regbook.course.fresh_outputs import is_explorer
+from regbook.course.kept import Kept
 from regbook.explore.engine.pages import player
 
 ASSETS = Path(__file__).with_name("assets")
@@ -39,6 +43,10 @@ class Cell:
         return "code_cell" in self.html.get_attribute_list("class")
 
 
+class _Verbatim(PreformattedString):
+    """HTML that is written out as it stands."""
+
+
 def soup(html: str) -> BeautifulSoup:
     """Parse some HTML."""
     return BeautifulSoup(html, "html.parser")
@@ -49,9 +57,33 @@ def as_notebook(markdown: str) -> NotebookNode:
     return v4.new_notebook(cells=[v4.new_markdown_cell(markdown)])
 
 
-def render(notebook: NotebookNode, play: Callable[[str, str], str] = player) -> list[Cell]:
-    """Render each cell that is not tagged `remove-cell`. `play` writes a recording's HTML."""
-    cells = []
+def render(
+    notebook: NotebookNode, play: Callable[[str, str], str] = player, keep_as: str = ""
+) -> list[Cell]:
+    """Render each cell that is not tagged `remove-cell`. `play` writes a recording's HTML.
+
+    With `keep_as`, nbconvert's work is cached under that name.
+    """
+    cells, kept = list(_cells_to_show(notebook, play)), None
+    if keep_as:
+        source = [nbconvert.__version__, *(dict(cell, id=None) for cell in cells)]
+        kept = Kept(f"pages/{keep_as}", json.dumps(source).encode())
+    if not (converted := kept and kept.read()):
+        converted = list(_converted(notebook, cells))
+        if kept:
+            kept.write(converted)
+    rendered = []
+    for cell, (frame, code) in zip(cells, converted, strict=True):
+        if html := soup(frame).find(class_="cell"):
+            if code and (area := html.find(class_="input_area")):
+                area.append(_Verbatim(code))
+            rendered.append(Cell(_tidied(html, cell), cell.metadata))
+    return rendered
+
+
+def _cells_to_show(
+    notebook: NotebookNode, play: Callable[[str, str], str]
+) -> Iterator[NotebookNode]:
     for cell in notebook.cells:
         tags = cell.metadata.get("tags", [])
         if "remove-cell" in tags or not cell.source.strip():
@@ -64,21 +96,30 @@ def render(notebook: NotebookNode, play: Callable[[str, str], str] = player) -> 
             cell = NotebookNode(cell | {"outputs": shown})
         elif cell.cell_type == "raw":  # JupyterLab shows it as plain text.
             cell = v4.new_markdown_cell(f"<pre>{escape(cell.source)}</pre>", metadata=cell.metadata)
+        yield cell
+
+
+def _converted(notebook: NotebookNode, cells: list[NotebookNode]) -> Iterator[tuple[str, str]]:
+    """Yield each cell's HTML, and apart from it the code's, whose many tags need no parsing."""
+    name = notebook.metadata.get("language_info", {}).get("name", "python")
+    highlight = Highlight2HTML(pygments_lexer="ipython3" if name == "python" else name)
+    for cell in cells:
         # One cell at a time, so that a tag that one leaves open cannot swallow the next.
-        alone = NotebookNode(notebook | {"cells": [cell], "metadata": _language(notebook)})
-        if html := soup(_exporter().from_notebook_node(alone)[0]).find(class_="cell"):
-            cells.append(Cell(_tidied(html, cell), cell.metadata))
-    return cells
+        alone = NotebookNode(notebook | {"cells": [cell], "metadata": NotebookNode()})
+        code = highlight(cell.source, metadata=cell.metadata) if cell.cell_type == "code" else ""
+        yield _exporter().from_notebook_node(alone)[0], code
 
 
 @cache
 def _exporter() -> HTMLExporter:
     return HTMLExporter(
-        Config({"TagRemovePreprocessor": {"enabled": False}}),
+        Config(
+            {f"{name}Preprocessor": {"enabled": False} for name in ("TagRemove", "CSSHTMLHeader")}
+        ),
         template_name="classic",
         template_file="base.html.j2",
         default_preprocessors=[],
-        filters={"clean_html": lambda html: html},  # Pygments has escaped the code already.
+        filters={"highlight_code": lambda source, metadata: "", "clean_html": lambda html: html},
         exclude_input_prompt=True,
         exclude_output_prompt=True,
         exclude_anchor_links=True,
@@ -91,12 +132,6 @@ def _silent_log() -> logging.Logger:
     log = logging.getLogger(__name__)
     log.setLevel(logging.ERROR)
     return log
-
-
-def _language(notebook: NotebookNode) -> NotebookNode:
-    name = notebook.metadata.get("language_info", {}).get("name", "python")
-    lexer = "ipython3" if name == "python" else name
-    return NotebookNode(language_info=NotebookNode(name=name, pygments_lexer=lexer))
 
 
 def _shown(output: NotebookNode, alt: str, play: Callable[[str, str], str]) -> list[NotebookNode]:

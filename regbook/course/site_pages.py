@@ -22,9 +22,10 @@ from nbformat import NotebookNode
 from PIL import Image, UnidentifiedImageError
 
 from regbook.course.linked_files import book_page, content_of, local_links
-from regbook.course.rendering import ASSETS, HEADINGS, as_notebook, render, soup
+from regbook.course.rendering import ASSETS, HEADINGS, Cell, as_notebook, render, soup
 from regbook.course.site_contents import Contents
 from regbook.course.slides import explorer_screens
+from regbook.paths import SHIPPED
 
 
 class Pages:
@@ -40,14 +41,18 @@ class Pages:
         if contents.home is None:
             self.html["index"] = self._front_page()
 
-    def _notebook(self, path: Path) -> NotebookNode:
+    def _cells(self, name: str, path: Path) -> list[Cell]:
+        """Only our own pages are cached, since others may be able to read the cache."""
         if path.suffix.lower() == ".md":
-            return as_notebook(path.read_text(encoding="utf-8-sig"))
-        return self._recorded.get(path) or nbformat.read(path, as_version=4)
+            notebook = as_notebook(path.read_text(encoding="utf-8-sig"))
+        else:
+            notebook = self._recorded.get(path) or nbformat.read(path, as_version=4)
+        is_ours = path == SHIPPED / f"{name}{path.suffix}" and "solutions/" not in name
+        return render(notebook, partial(self._player, name), name if is_ours else "")
 
     def _page(self, name: str, path: Path) -> BeautifulSoup:
         page = soup("")
-        for cell in render(self._notebook(path), partial(self._player, name)):
+        for cell in self._cells(name, path):
             first = None if cell.is_code else cell.html.find(HEADINGS, recursive=False)
             if first is not None and cell.metadata.get("jp-MarkdownHeadingCollapsed"):
                 first["data-collapsed"] = ""
@@ -65,7 +70,7 @@ class Pages:
         contents = self._contents
         lessons = contents.menus.get("Notebooks") or contents.menus["Lessons"]
         name, path = next(iter(lessons.items()))
-        screens = explorer_screens(render(self._notebook(path), partial(self._player, "index")))
+        screens = explorer_screens(self._cells("index", path))
         playable = (
             s for s in screens if "regbook-player" in s.content[0].get_attribute_list("class")
         )

@@ -64,7 +64,7 @@ def _add(slide: Slide, cell: Cell, is_fragment: bool) -> None:
     html.get_attribute_list("class").extend(mark for mark, applies in marks.items() if applies)
     if explorer and not any(part.select_one(EXPLORER) for part in slide.content):
         slide.notes[:0], slide.content = slide.content, []  # It needs the whole screen.
-    if html.get_text().strip() or html.find(["img", "script", "iframe", "video", "svg"]):
+    if html.get_text().strip() or html.select_one(".input, img, script, iframe, video, svg"):
         slide.content.append(html)
 
 

@@ -83,7 +83,7 @@ def test_a_chapter_is_recorded_once_and_a_reader_s_own_each_time(saved, tmp_path
     monkeypatch.setattr(recordings, "fresh_outputs", record)
     chapter, own = find_notebook("8"), saved(code(MINE))
     assert recordings.recorded([chapter, own]) == recordings.recorded([chapter, own])
-    monkeypatch.setattr(recordings, "_package_digest", lambda: b"upgraded")
+    monkeypatch.setattr("regbook.course.kept._package_digest", lambda: b"upgraded")
     recordings.recorded([chapter])
     assert recorded == [chapter, own, own, chapter]
 

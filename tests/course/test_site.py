@@ -14,6 +14,7 @@ from nbformat import v4
 from PIL import Image
 
 from regbook.common.outputs import MARK
+from regbook.course import rendering
 from regbook.course.site import build_site
 from regbook.course.site_contents import book_contents, course_contents
 from regbook.course.wheel import CARRIED
@@ -261,3 +262,26 @@ def test_the_sites_wheel_carries_what_the_projects_does():
     settings = tomllib.loads((SHIPPED / "pyproject.toml").read_text(encoding="utf-8"))
     carried = settings["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
     assert carried == {name: f"regbook/shipped/{name}" for name in CARRIED}
+
+
+def test_a_rebuild_converts_only_the_course_s_own_pages_and_gives_the_same_site(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setenv("REGBOOK_CACHE", str(cache := tmp_path / "cache"))
+    (course := tmp_path / "course.toml").write_text('pages = ["start", "week.md"]')
+    (tmp_path / "week.md").write_text("# Week\n\nxyzzy")
+    first = files(build_site(tmp_path / "site", course_contents(course), stills=True).parent)
+    assert files(cache) and not any(b"xyzzy" in kept for kept in files(cache).values())
+
+    (cache / "pages" / "docs" / "data.json").write_text('{"cut sho')
+    converted, convert = [], rendering._converted
+
+    def counted(notebook, cells):
+        converted.append(cells[0].source.partition("\n")[0])
+        return convert(notebook, cells)
+
+    monkeypatch.setattr(rendering, "_converted", counted)
+    second = files(build_site(tmp_path / "site", course_contents(course), stills=True).parent)
+    assert converted[:2] == ["# Week", (SHIPPED / "docs/data.md").read_text("utf-8").split("\n")[0]]
+    assert not any(title.startswith("# Glossary") for title in converted)
+    assert {p: b for p, b in first.items() if p.suffix == ".html"}.items() <= second.items()

@@ -17,6 +17,8 @@ from regbook.models.inference.any_fit import as_fit
 
 __all__ = ["importance"]
 
+_CELLS_AT_ONCE = 2**18  # On a small table, a forest spends longer starting than predicting.
+
 
 def importance(
     fit: Any,
@@ -83,14 +85,18 @@ def _rises(
     rises = pd.DataFrame(np.nan, range(repeats), names)
     if x.empty:
         return rises
-    unshuffled = _losses(fit, x, y)
+    unshuffled, at_once = _losses(fit, x, y), max(_CELLS_AT_ONCE // x.size, 1)
     for repeat in range(repeats):
         drawn = np.resize(generator.permutation(len(pool)), len(x))
-        for name in names:
-            shuffled = x.assign(**{name: pool[name].array[drawn]})
+        for start in range(0, len(names), at_once):
+            some = names[start : start + at_once]
+            copies = (x.assign(**{name: pool[name].array[drawn]}) for name in some)
+            shuffled = pd.concat(copies, ignore_index=True)
             able = slice(None) if fit.kept.all() else fit.can_predict(shuffled)
-            losses = _losses(fit, shuffled[able], y[able]) - unshuffled[able]
-            rises.loc[repeat, name] = pd.Series(losses).mean()
+            losses = np.full(len(shuffled), np.nan)
+            losses[able] = _losses(fit, shuffled[able], np.tile(y, len(some))[able])
+            by_name = pd.DataFrame(losses.reshape(len(some), -1) - unshuffled, some)
+            rises.loc[repeat, some] = by_name.mean(axis=1)
     return rises
 
 

@@ -15,6 +15,7 @@ from calls import CALLS, REFUSALS, prepared
 from meters import race, watched
 from tables import book, resampled
 from targets import COMPARISONS, MANY_ROWS, SIZES
+from waits import WAITS
 
 import regbook as rb
 from regbook.explore.engine.controls import positions
@@ -131,6 +132,11 @@ def refusal(name):
     return watched(attempt, cap=10)[1]
 
 
+def waits(name):
+    """The seconds of one wait."""
+    return WAITS[name]()
+
+
 def _import_everything():
     """Imports and Matplotlib's first figure are no part of any call's cost."""
     for module in (rb, rb.plot, rb.explore, rb.simulate):
@@ -141,7 +147,8 @@ def _import_everything():
 
 if __name__ == "__main__":
     plt.switch_backend("agg")
-    job = {each.__name__: each for each in (compare, survey, awkward, moves, refusal)}[sys.argv[1]]
+    jobs = (compare, waits, survey, awkward, moves, refusal)
+    job = {each.__name__: each for each in jobs}[sys.argv[1]]
     _import_everything()
     for name in sys.argv[2:]:
         with redirect_stdout(sys.stderr):

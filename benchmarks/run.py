@@ -1,8 +1,8 @@
 """Time regbook beside its peers and on larger data, and print the results as Markdown.
 
-A NAME is a section (compare, moves, survey, awkward, refusal), or one row, such as knn_letters
-or explore.ridge. The exit status is 1 if answers disagree or a job fails; a missed target is only
-reported. Install the peers with `pip install -e ".[bench]"`.
+A NAME is a section (compare, waits, moves, survey, awkward, refusal), or one row, such as
+knn_letters or explore.ridge. The exit status is 1 if answers disagree or a job fails; a missed
+target is only reported. Install the peers with `pip install -e ".[bench]"`.
 """
 
 import argparse
@@ -16,7 +16,8 @@ from pathlib import Path
 import psutil
 from awkward import AWKWARD_CALLS, SHAPES
 from calls import CALLS, REFUSALS
-from targets import AT_ONCE, COMPARISONS, FIRST_PICTURE, GROWTH, MANY_ROWS, MOVE, SIZES
+from targets import AT_ONCE, COMPARISONS, FIRST_PICTURE, GROWTH, MANY_ROWS, MOVE, SIZES, WAIT
+from waits import WAITS
 
 JOBS = Path(__file__).with_name("jobs.py")
 PAGE, MEASURED = Path(__file__).parents[1] / "docs" / "performance.md", "## Measured\n"
@@ -67,12 +68,18 @@ def refusal_row(name, seconds):
     return [f"`{name}`", _time(seconds), _verdict(seconds <= AT_ONCE)]
 
 
+def wait_row(name, seconds):
+    """How long a chapter or a rebuild takes."""
+    return [name, _time(seconds), _verdict(seconds <= WAIT)]
+
+
 SECTIONS = {
     "compare": (
         COMPARISONS,
         comparison_row,
         ["work", "ours", "fastest peer", "its time", "ratio", "target", "memory, ours / peer's"],
     ),
+    "waits": (WAITS, wait_row, ["wait", "time", f"within {WAIT} s"]),
     "moves": (
         [name for name in CALLS if name.startswith("explore.")],
         moves_row,
@@ -124,9 +131,9 @@ def main():
     """Run what the command line names, or by default all but the large comparisons."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME")
-    parser.add_argument("--page", action="store_true", help="rewrite docs/performance.md's table")
+    parser.add_argument("--page", action="store_true", help="rewrite docs/performance.md's tables")
     arguments = parser.parse_args()
-    names = ["compare"] if arguments.page else arguments.names
+    names = ["compare", "waits"] if arguments.page else arguments.names
     known = {*SECTIONS, *(row for rows, _, _ in SECTIONS.values() for row in rows)}
     if unknown := set(names) - known:
         parser.error(f"unknown: {', '.join(unknown)}. Choose from {', '.join(sorted(known))}.")

@@ -14,6 +14,7 @@ SIZES = (1, 10, 100)  # multiples of the book's rows
 GROWTH = 25  # Ten times the rows may cost this many times as much; n by n would cost 100.
 OURS = 2  # Where the algorithm is ours, we aim at twice the peer's speed.
 THIN = 0.8  # Where a library does the work, we may cost a quarter more than it does.
+WAIT = 10  # seconds to run a chapter, or to rebuild a course's site
 AT_ONCE = 1  # seconds for a refusal
 
 

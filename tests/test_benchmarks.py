@@ -66,3 +66,8 @@ def test_the_page_has_every_row_with_its_target(module):
     for row in module("targets").COMPARISONS.values():
         found = [line for line in lines if line.startswith(f"| {row.work} |")]
         assert row.large or (len(found) == 1 and f"| {row.target}x, " in found[0]), row.work
+
+
+def test_the_page_has_every_wait(module):
+    page = module("run").PAGE.read_text(encoding="utf-8")
+    assert [name for name in module("waits").WAITS if f"| {name} |" not in page] == []

@@ -1,6 +1,7 @@
 """Sphinx's conf.py. The pages are HTML already; Sphinx adds a theme, menus and a search."""
 
 import json
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -9,6 +10,7 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.parsers import Parser
+from sphinx.search.en import SearchEnglish
 from sphinx.writers.html5 import HTML5Translator
 
 SETTINGS = json.loads(Path(__file__).with_name("settings.json").read_text(encoding="utf-8"))
@@ -87,6 +89,13 @@ class Translator(HTML5Translator):
         super().add_permalink_ref(nodes.section(ids=[quote(node["ids"][0])]), title)
 
 
+class English(SearchEnglish):
+    """Sphinx finds each word's stem again on every page, which takes a third of its time."""
+
+    stem = cache(SearchEnglish.stem)
+
+
 def setup(app: Sphinx) -> None:
+    app.add_search_language(English)
     app.set_translator("html", Translator)
     app.add_source_parser(PageParser)

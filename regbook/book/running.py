@@ -22,7 +22,7 @@ from nbformat import NotebookNode
 from regbook.book import CELL_SECONDS
 from regbook.paths import folder_named_by
 
-MOST_KERNELS = 4  # each can hold a gigabyte
+MOST_KERNELS = min(os.cpu_count() or 1, 4)  # each can hold a gigabyte
 KERNEL_SETTINGS = {
     "TQDM_DISABLE": "1",
     "MPLBACKEND": "module://matplotlib_inline.backend_inline",
@@ -87,7 +87,7 @@ def execute(
     """Fill in each run, stopping it at its first error. No kernel outlives the call."""
 
     async def execute_all() -> None:
-        cores = asyncio.Semaphore(min(os.cpu_count() or 1, MOST_KERNELS))
+        cores = asyncio.Semaphore(MOST_KERNELS)
 
         async def execute_one(run: Run) -> None:
             async with cores, _client(run, cell_seconds) as client:

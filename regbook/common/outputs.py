@@ -8,6 +8,11 @@ WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 RECORDING = "application/vnd.regbook.recording+json"  # A list of recordings, or of failures.
 
 
+def widget_view(model_id: str) -> dict[str, object]:
+    """Return what an output holds under `WIDGET_VIEW` to show a widget."""
+    return {"version_major": 2, "version_minor": 0, "model_id": model_id}
+
+
 def _shell() -> object:
     return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
 

@@ -1,11 +1,12 @@
 """The files beside a notebook that its links and pictures point to."""
 
 import mimetypes
+import posixpath
 from base64 import b64encode
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from bs4 import Tag
 
@@ -42,6 +43,11 @@ def local_links(html: Tag, source: Path) -> Iterator[Link]:
         if address.path and not (address.scheme or address.netloc or address.path[0] in "/\\"):
             path = (source.parent / unquote(address.path)).resolve()
             yield Link(tag, attribute, path, address.fragment)
+
+
+def relative_address(target: str, page: str) -> str:
+    """Return the link from one page of a site to a file in it."""
+    return quote(posixpath.relpath(f"/{target}", f"/{posixpath.dirname(page)}"))
 
 
 def book_page(path: Path) -> str | None:

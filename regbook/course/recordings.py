@@ -6,6 +6,7 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
+from regbook.book.running import outputs_of
 from regbook.common.outputs import RECORDING
 from regbook.course.fresh_outputs import Outputs, fresh_outputs, is_explorer
 from regbook.course.kept import Kept
@@ -26,15 +27,16 @@ def recorded(paths: Sequence[Path]) -> dict[Path, NotebookNode]:
     for path, notebook in notebooks.items():
         for position, outputs in found[path].items():
             notebook.cells[position].outputs = outputs
-        is_whole = not any(is_explorer(o) for outputs in found[path].values() for o in outputs)
-        if path in kept and path in wanted and is_whole and not failures(notebook):
+        # A still picture remains where an explorer's data were missing.
+        has_still = any(is_explorer(o) for outputs in found[path].values() for o in outputs)
+        if path in kept and path in wanted and not has_still and not failures(notebook):
             kept[path].write(found[path])
     return notebooks
 
 
 def failures(notebook: NotebookNode) -> list[str]:
     """Say why each explorer that could not be recorded failed."""
-    outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
+    outputs = outputs_of(notebook)
     results = (result for output in outputs for result in output.get("data", {}).get(RECORDING, []))
     return [result["failure"] for result in results if "failure" in result]
 

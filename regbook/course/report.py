@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from regbook.book.running import outputs_of
 from regbook.common.files import write_whole
 from regbook.common.outputs import is_unattended
 from regbook.course.chapters import find_notebook
@@ -31,7 +32,7 @@ def report(name: str, output: Path | None, with_code: bool) -> int:
         title = title or html.find("h1")
     body = f"<main>{''.join(map(str, cells))}</main>"
     write_whole(output, one_file(title.get_text() if title else path.stem, body, "report").encode())
-    outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
+    outputs = outputs_of(notebook)
     errors = [f"{o.ename}: {o.evalue}" for o in outputs if o.output_type == "error"]
     for error in (errors := errors + failures(notebook)):
         print(f"The report shows an error. {error}")

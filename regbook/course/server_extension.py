@@ -11,7 +11,7 @@ from inspect import isawaitable
 from pathlib import Path
 from typing import Any
 
-from regbook.common.outputs import MARK, WIDGET_VIEW
+from regbook.common.outputs import MARK, WIDGET_VIEW, widget_view
 from regbook.explore.engine.last_picture import forget_old_pictures, is_live, last_picture
 
 _WIDGET = "regbook widget"  # In the metadata of a saved picture and of its words.
@@ -35,7 +35,7 @@ def _as_opened(notebook: Path, output: dict[str, Any]) -> list[dict[str, Any]]:
     metadata = output.get("metadata", {})
     if not is_live(widget := str(metadata.get(_WIDGET, "")), notebook):
         return [output]
-    output["data"][WIDGET_VIEW] = {"version_major": 2, "version_minor": 0, "model_id": widget}
+    output["data"][WIDGET_VIEW] = widget_view(widget)
     return [output] if MARK in metadata else []
 
 

@@ -59,7 +59,9 @@ def course_contents(file: Path) -> Contents:
         if Path(str(entry)).suffix.lower() in (".ipynb", ".md"):
             path = _existing(folder / Path(entry).expanduser())
         elif not (path := NOTEBOOKS / kind / shipped_notebook(str(entry)).name).is_file():
-            raise ValueError(f"{file.name} lists {entry!r} under {kind}, and it has none.")
+            raise ValueError(
+                f"{file.name} lists {entry!r} under {kind}, but that notebook has no {kind}."
+            )
         return book_page(path) or _own_name(path), path
 
     manual = (SHIPPED / "docs" / f"{name}.md" for name in FOR_STUDENTS.split())

@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import posixpath
 import re
 from base64 import b64decode
 from collections import Counter
@@ -21,7 +20,7 @@ from bs4 import BeautifulSoup, Tag
 from nbformat import NotebookNode
 from PIL import Image, UnidentifiedImageError
 
-from regbook.course.linked_files import book_page, content_of, local_links
+from regbook.course.linked_files import book_page, content_of, local_links, relative_address
 from regbook.course.rendering import ASSETS, HEADINGS, Cell, as_notebook, render, soup
 from regbook.course.site_contents import Contents
 from regbook.course.slides import explorer_screens
@@ -93,7 +92,7 @@ class Pages:
             target = self._names.get(link.path) or book_page(link.path)
             if target in self._names.values():
                 fragment = f"#{link.fragment}" if link.fragment else ""
-                link.point_to(_address(f"{target}.html", name) + fragment)
+                link.point_to(relative_address(f"{target}.html", name) + fragment)
                 continue
             is_withheld = target is not None or self._is_withheld(link.path)
             if is_withheld or (content := content_of(link, source)) is None:
@@ -111,7 +110,7 @@ class Pages:
         path = self._extra / "_files" / sha256(content).hexdigest()[:12] / file_name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
-        return _address(path.relative_to(self._extra).as_posix(), page)
+        return relative_address(path.relative_to(self._extra).as_posix(), page)
 
     def _store_picture(self, image: Tag, page: str) -> None:
         """Save a picture as a file, and keep its room free while it loads."""
@@ -144,16 +143,14 @@ class Pages:
         solutions = name.replace("/exercises/", "/solutions/")
         has_solutions = solutions != name and solutions in self._contents.pages
         link = (
-            f' · <a href="{_address(solutions, name)}.html">Solutions</a>' if has_solutions else ""
+            f' · <a href="{relative_address(solutions, name)}.html">Solutions</a>'
+            if has_solutions
+            else ""
         )
         offer = (ASSETS / "offer.html").read_text(encoding="utf-8")
         address = self._store(path.read_bytes(), file, name)
-        wheel = _address(self._wheel, name)
+        wheel = relative_address(self._wheel, name)
         return offer.format(address=address, file=file, solutions=link, wheel=wheel)
-
-
-def _address(target: str, page: str) -> str:
-    return quote(posixpath.relpath(f"/{target}", f"/{posixpath.dirname(page)}"))
 
 
 def _give_title_and_anchors(page: BeautifulSoup, source: Path) -> None:

@@ -1,7 +1,6 @@
 """The book's numbers and terms on the site: a mention becomes a link, and a search finds each."""
 
 import json
-import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
@@ -11,6 +10,7 @@ from urllib.parse import quote, unquote
 from bs4 import Tag
 from bs4.element import NavigableString
 
+from regbook.course.linked_files import relative_address
 from regbook.course.rendering import HEADINGS, soup
 
 NUMBER = r"(?:\d+|A)(?:\.\d+)+"
@@ -33,8 +33,7 @@ class Place(NamedTuple):
 
     def address(self, start: str = "") -> str:
         """Return the link to it from the page `start`."""
-        page = posixpath.relpath(f"/{self.page}", f"/{posixpath.dirname(start)}")
-        return f"{quote(page)}.html#{quote(self.anchor)}"
+        return f"{relative_address(self.page, start)}.html#{quote(self.anchor)}"
 
 
 def link_and_list(pages: Mapping[str, Tag]) -> str:

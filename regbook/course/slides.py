@@ -41,12 +41,12 @@ def slides(cells: list[Cell], title: str) -> list[Slide]:
         if kind in ("slide", "subslide") or (not deck and kind != "skip"):
             own = _take_opening_heading(cell)
             deck.append(Slide(_as_title(own) if own else title))
-            if own and not _is_question(own):
+            if own and not _is_explorer_heading(own):
                 title = deck[-1].title
         elif (
             kind in ("skip", "notes") and not cell.is_code and (heading := html.find(HEADINGS[:3]))
         ):
-            title = title if _is_question(heading) else _as_title(heading)
+            title = title if _is_explorer_heading(heading) else _as_title(heading)
         if kind == "notes":
             deck[-1].notes.append(html)
         elif kind != "skip":
@@ -74,7 +74,7 @@ def explorer_screens(cells: list[Cell]) -> Iterator[Slide]:
     for cell, following in zip(cells, [*cells[1:], None], strict=False):
         if headings := [] if cell.is_code else cell.html.find_all(HEADINGS):
             title, introduction = _as_title(headings[-1]), []
-            if _is_question(headings[-1]):
+            if _is_explorer_heading(headings[-1]):
                 introduction = [_prose(headings[-1].find_next_siblings())]
         elif introduction and not cell.is_code:
             introduction.append(cell.html)
@@ -103,7 +103,7 @@ def _take_opening_heading(cell: Cell) -> Tag | None:
     return first.extract() if first is not None and first.name in HEADINGS else None
 
 
-def _is_question(heading: Tag) -> bool:
+def _is_explorer_heading(heading: Tag) -> bool:
     return heading.get_text().startswith("Explore:")
 
 

@@ -11,6 +11,7 @@ from regbook.explore.engine.explorer import Explorer, Values
 from regbook.formula.gaps import dropped_note
 from regbook.formula.row_order import by_value
 from regbook.formula.standardising import standardised
+from regbook.models.neighbours.knn import default_count
 from regbook.plot._parallel import (
     STANDARD_UNITS,
     Density,
@@ -45,7 +46,7 @@ def parallel_coordinates(
     max_k = min(100, count - 1) if max_k is None else max_k
     density, heights = Density(columns, max_k), standardised(columns).to_numpy()
     m = min(10, count) if m is None else m
-    k = min(50, max_k) if k is None else k
+    k = min(default_count(50, count, others=True), max_k) if k is None else k
     require_whole("k", k, 1, max_k)
     lines_shown = len(density.extremes(m, k))
     most = min(_MOST_LINES, count, max(_MOST_SEGMENTS // columns.shape[1], 10))

@@ -9,7 +9,7 @@ from regbook.formula.columns import read_column
 from regbook.formula.damage import refuse_two_spellings
 from regbook.formula.designs import Design
 from regbook.formula.table import Table
-from regbook.formula.values import as_factor
+from regbook.formula.values import as_factor, joint_codes
 
 
 def group_codes(rows: Design, given: Any, option: str) -> np.ndarray:
@@ -33,7 +33,7 @@ def group_codes(rows: Design, given: Any, option: str) -> np.ndarray:
             f"{option} is missing in {missing.sum():,} of the rows, first in row "
             f"{rows.index[missing.argmax()]}. Fill it in, or leave those rows out."
         )
-    codes = (np.cumsum(np.bincount(factor.codes) > 0) - 1)[factor.codes]  # Unused levels go.
+    codes = joint_codes([factor.codes])  # Unused levels go.
     if not codes.any():
         raise ValueError(f"{option} is the same in every row. It needs two or more groups.")
     return codes

@@ -14,7 +14,7 @@ from regbook.formula.expressions import Expression, columns_of
 from regbook.formula.functions import State
 from regbook.formula.gaps import Gaps
 from regbook.formula.table import Table
-from regbook.formula.values import Value, as_factor, is_missing, listed
+from regbook.formula.values import Value, an_example_of_each, as_factor, is_missing, listed
 
 _EXAMPLES = {"dates": 'pd.Timestamp("2024-05-31")', "durations": "pd.Timedelta(days=3)", None: "3"}
 
@@ -100,11 +100,7 @@ class Rows:
             for column in np.atleast_2d(numbers.T):
                 mixed = (mixed ^ mixed >> 29 ^ (column + 0.0).view(np.uint64)) * 0x9E3779B97F4A7C15
         codes, found = pd.factorize(mixed)
-        if len(found) == len(codes):
-            return None
-        examples = np.empty(len(found), np.intp)
-        examples[codes] = np.arange(len(codes))
-        return examples[codes]
+        return None if len(found) == len(codes) else an_example_of_each(codes)[codes]
 
     def spread(self, result: Any) -> Any:
         """Label a result for the complete rows, and put a missing value in each of the others."""

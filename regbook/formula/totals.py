@@ -42,7 +42,11 @@ def refuse_total_row(frame: pd.DataFrame, used: Mapping[str, Value]) -> None:
 
 
 def _is_labelled(text: pd.DataFrame, row: int, topped: list[np.ndarray]) -> bool:
-    """A level that small values have too, as in a "total" or "partial" operation, is no label."""
+    """Tell whether the row is called a total.
+
+    The word does not count if rows with small values have it too, as in a column of kinds of
+    surgery, "total" or "partial".
+    """
     for labels in (text.index, *(column.array for _, column in text.items())):
         if isinstance(label := labels[row], str) and _TOTAL.fullmatch(label):
             alike = pd.Series(labels).isin([label]).to_numpy()

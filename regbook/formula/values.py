@@ -73,6 +73,13 @@ def joint_codes(codes: list[np.ndarray], rows: int = 0) -> np.ndarray:
     return joint if occurs.all() else (np.cumsum(occurs) - 1)[joint]
 
 
+def an_example_of_each(groups: np.ndarray) -> np.ndarray:
+    """Return the position of one row of each group, given codes from 0."""
+    examples = np.empty(groups.max(initial=-1) + 1, np.intp)
+    examples[groups] = np.arange(len(groups))
+    return examples
+
+
 def listed(levels: pd.Index) -> str:
     """Write the first few levels, for a message."""
     return some_of(map(repr, levels[:21].tolist()), 20)

@@ -33,7 +33,7 @@ __all__ = ["parallel_coordinates", "typical_rows"]
 STANDARD_UNITS = "standard deviations from the mean"
 _MOST_NAMED = 10
 _MOST_LINES = 50_000
-_LEVEL_LETTERS = 60  # More letters than this in the columns' names, and they are slanted.
+_MOST_UNSLANTED = 60  # Names are slanted if their count times the longest exceeds this.
 
 
 class Density:
@@ -227,7 +227,7 @@ def draw_axes(ax: Axes, names: pd.Index) -> None:
     if len(names) < 2:
         raise ValueError(f"Parallel coordinates need two columns or more; got only {names[0]!r}.")
     text: dict[str, Any] = {}
-    if len(names) * max(len(str(name)) for name in names) > _LEVEL_LETTERS:
+    if len(names) * max(len(str(name)) for name in names) > _MOST_UNSLANTED:
         text = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
     if len(names) > 15:
         text = {"rotation": 90, "size": min(mpl.rcParams["font.size"], max(300 / len(names), 5))}

@@ -58,6 +58,13 @@ def test_parallel_coordinates(sweep):
     assert "1 more left out" in repr(explorer)
 
 
+def test_parallel_coordinates_of_a_small_table_start_at_typical_rows_k():
+    cars = rb.load("mtcars").set_index("model")
+    shown = rb.explore.parallel_coordinates(cars, 3).values
+    assert shown["k"] == 16
+    assert shown["rows (most extreme first)"] == ", ".join(rb.typical_rows(cars, 3))
+
+
 def test_quantile(sweep):
     fat = rb.load("bodyfat")
     for values in sweep(rb.explore.quantile("siri ~ abdomen", fat, tau=0.25)):

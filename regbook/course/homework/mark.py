@@ -77,7 +77,10 @@ def _row(
         row.submission, row.right, row.earned = file, right, earned(file)
         row.notes = [*file.notes, *_borrowings(file, solved)]
         if solved[id].error:
-            row.notes.append(f"Mark the rest by hand. Your notebook met {solved[id].error}")
+            row.notes.append(
+                f"Mark the rest by hand. On this student's rows, your notebook stopped with "
+                f"{solved[id].error}"
+            )
         else:
             row.total = sum(row.earned.values())
         if prompts and prompts[0] not in file.prose and not set(prompts[1:2]) & set(file.prose):

@@ -2,7 +2,6 @@
 
 import ast
 import json
-import os
 from collections.abc import Sequence
 from copy import deepcopy
 from pathlib import Path
@@ -93,7 +92,9 @@ def solve(
     if not records:
         raise ValueError('Your notebook has no question. Add one, as in rb.hand_in("1a", slope).')
     if unsolved := [id for id, record in records.items() if record["values"] is None]:
-        raise ValueError(f"Question {unsolved[0]} is not solved. Name your solved notebook first.")
+        raise ValueError(
+            f"Question {unsolved[0]} is not solved. Give your solved notebook, not the blank one."
+        )
     for id, right in solved[0].answers.items():
         if not is_right(again.answers.get(id), right):
             raise ValueError(f"Question {id} changes from run to run. Seed every random draw.")
@@ -102,7 +103,7 @@ def solve(
 
 def _run(path: Path, notebooks: Sequence[NotebookNode]) -> list[Solved]:
     """Run some notebooks in the folder of `path`. Many share a kernel, and so its imports."""
-    kernels = min(os.cpu_count() or 1, MOST_KERNELS, 1 + len(notebooks) // _STUDENTS_A_KERNEL)
+    kernels = min(MOST_KERNELS, 1 + len(notebooks) // _STUDENTS_A_KERNEL)
     calls = [
         f"{_IN_KERNEL}.run({[cell.source for cell in code_cells(notebook)]!r}, "
         f"past_errors={is_class_copy(notebook)})"

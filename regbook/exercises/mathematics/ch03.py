@@ -36,11 +36,13 @@ def _pooled_variance(pooled_variance: Callable) -> Iterator[Trial]:
 def _likeliest(y: np.ndarray, x: np.ndarray) -> list[float]:
     """Search for all four parameters at once."""
 
-    def surprise(guess: np.ndarray) -> float:
+    def negative_log_likelihood(guess: np.ndarray) -> float:
         b0, b1, log_variance, q = guess
         return -stats.norm.logpdf(y.T, b0 + b1 * x, np.sqrt(np.exp(log_variance) * x**q)).sum()
 
-    b0, b1, log_variance, q = optimize.minimize(surprise, [0, 1, 0, 1], jac="3-point").x
+    b0, b1, log_variance, q = optimize.minimize(
+        negative_log_likelihood, [0, 1, 0, 1], jac="3-point"
+    ).x
     return [b0, b1, np.exp(log_variance), q]
 
 
@@ -59,7 +61,7 @@ def _lmq(lmq: Callable) -> Iterator[Trial]:
         yield Trial(f"β0, β1, σ² and q for {r} rows of {m}", lmq(y, x), expected, slips, 1e-3)
 
 
-def _spread_of_ratio(beta: np.ndarray, cov: np.ndarray, t: float) -> float:
+def _variance_of_ratio(beta: np.ndarray, cov: np.ndarray, t: float) -> float:
     """Return the ratio's variance under a tiny multiple of `cov`, scaled back up."""
     tiny, root = 1e-5, np.linalg.cholesky(cov)
     draws = beta + tiny * np.array(list(product([-1, 1], repeat=4))) @ root.T
@@ -71,12 +73,12 @@ def _ratio_variance(ratio_variance: Callable) -> Iterator[Trial]:
         rng = np.random.default_rng(seed)
         beta, root = rng.uniform([5, 1, 1, 1], [9, 3, 4, 6]), rng.normal(size=(4, 4))
         cov = root @ root.T / 10
-        expected = _spread_of_ratio(beta, cov, t)
+        expected = _variance_of_ratio(beta, cov, t)
         apart, opposed = (np.kron([[1, c], [c, 1]], np.ones((2, 2))) for c in (0, -1))
         slips = {
-            "The two lines' estimates are correlated.": _spread_of_ratio(beta, cov * apart, t),
+            "The two lines' estimates are correlated.": _variance_of_ratio(beta, cov * apart, t),
             "A larger denominator lowers the ratio. Check the gradient's signs.": (
-                _spread_of_ratio(beta, cov * opposed, t)
+                _variance_of_ratio(beta, cov * opposed, t)
             ),
             "That is the standard error. Give the variance.": np.sqrt(expected),
         }

@@ -16,7 +16,7 @@ from IPython import get_ipython
 from matplotlib.figure import Figure
 
 from regbook.common.arguments import require_choice, require_whole
-from regbook.common.outputs import MARK, WIDGET_VIEW, is_unattended
+from regbook.common.outputs import MARK, WIDGET_VIEW, is_unattended, widget_view
 from regbook.explore.engine import readout
 from regbook.explore.engine.canvas import Canvas
 from regbook.explore.engine.controls import Control, as_shown, require_control, require_reachable
@@ -233,7 +233,7 @@ class Explorer:
         self._text.value = f'{html}<i class="regbook-answer" data-n="{next(self._answers)}"></i>'
 
     def _settle(self) -> None:
-        """Once the hand rests, draw for a dense screen."""
+        """Once the slider stops moving, redraw at twice the resolution."""
         self._image.value = self._canvas.png(scale=2)
         self._keep_for_saving()
         self._get_ready()
@@ -277,11 +277,10 @@ class Explorer:
         self._image.value = sharp = self._canvas.png(scale=2)
         captioned = self._canvas.with_caption(sharp, f"{self._caption(self._numbers)}\n{RUN_IT}")
         captioned.save(still, "png", compress_level=2)
-        view = {"version_major": 2, "version_minor": 0, "model_id": self._box.model_id}
         self._rest.then(self._get_ready)
         data: dict[str, Any] = {"image/png": still.getvalue(), "text/plain": repr(self)}
         if not is_unattended():  # A page made from the saved file would prefer a dead widget.
-            data[WIDGET_VIEW] = view
+            data[WIDGET_VIEW] = widget_view(self._box.model_id)
             self._keep_for_saving()
         return data, {MARK: "explorer", "image/png": {"width": captioned.width // 2}}
 

@@ -28,6 +28,7 @@ def keep_last_picture(widget: str, png: bytes, width: int, words: str) -> None:
     last["kernel"] = [kernel.pid, kernel.create_time(), os.environ.get("JPY_SESSION_NAME", "")]
     with suppress(OSError):
         _folder().mkdir(0o700, parents=True, exist_ok=True)
+        # Not `write_whole`, whose wait for the disk would slow a drag.
         (partial := _folder() / f"{widget}.part").write_text(json.dumps(last), encoding="utf-8")
         partial.replace(_folder() / widget)
 

@@ -119,7 +119,7 @@ class AnyModel:
         return fit
 
     def _read(self) -> Design:
-        """A formula that is not of terms, such as a curve's, only its own model can read."""
+        """Return the whole table's design. For a curve's formula, only a fit can give it."""
         formula, weights = self.formula, self.options.get("weights")
         try:
             if has_groups(formula):

@@ -181,7 +181,10 @@ def by_class(rows: Design, order: np.ndarray, count: int) -> Folds:
 
 
 def each_fold(rows: Design, folds: Folds, work: Callable[[Design, Design], Result]) -> list[Result]:
-    """Return `work(training rows, held-out rows)` for each fold, both coded as the first alone."""
+    """Return `work(training rows, held-out rows)` for each fold.
+
+    `scale(x)` and its like are learnt from the training rows alone.
+    """
     results = []
     for training, held in progress(folds, label="Folds"):
         coded = rows.learnt_from(training)

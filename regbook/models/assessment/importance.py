@@ -56,7 +56,7 @@ def importance(
     if new is None:
         rises = pd.concat(each_fold(rows, deal(rows, folds, seed, groups), in_fold))
     elif groups is not None or folds != 5:
-        raise ValueError("New rows are not dealt into folds. Leave folds and groups out, or new.")
+        raise ValueError("New rows are not dealt into folds. Give either new, or folds and groups.")
     else:
         rises = _rises(fit, as_frame(new), as_frame(new), names, repeats, generator)
     if rises.isna().all(axis=None):

@@ -29,7 +29,7 @@ def influence(fit: Any) -> "Influence":
 
 
 class Influence(Summarised):
-    """Measures of influence, with a line for each fitted row.
+    """Measures of influence, with an entry for each fitted row.
 
     `leverage`, `cooks_distance` and the `studentised` residuals are as in R. Where a row alone
     decides a coefficient, so that its leverage is 1, the other measures are NaN.
@@ -65,7 +65,7 @@ class Influence(Summarised):
 
     @cached_property
     def largest(self) -> pd.Series:
-        """The greatest size in each line of `scaled`."""
+        """The largest absolute value in each row of `scaled`."""
         return self.scaled.abs().max(axis=1).rename("largest change (standard errors)")
 
     def summary(self) -> Summary:

@@ -114,7 +114,7 @@ class CoefficientFit(Fit):
         return pd.DataFrame({"lower": self.params - radius, "upper": self.params + radius})
 
     def cov_root(self) -> np.ndarray:
-        """A matrix R with RR' = the covariance. With alike columns, x'Vx would lose its digits."""
+        """R, where RR' is the covariance. It keeps its digits if columns are nearly collinear."""
         return matrix_root(self._cov) if self._root is None else self._root
 
     @property

@@ -176,7 +176,7 @@ class Fit(Summarised):
 
     @property
     def n_parameters(self) -> int:
-        """The number of parameters that a test counts."""
+        """The number of parameters that a hypothesis test counts."""
         return int(self.estimates.kept.sum())
 
     def _rows(self, new: Any) -> Rows:

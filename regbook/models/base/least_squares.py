@@ -103,3 +103,21 @@ def require_room(design: Design, copies: int = 1) -> None:
         f"A fit of {width:,} coefficients to {rows:,} rows",
         design.coding.cure,
     )
+
+
+def split_by_cell(
+    numbers: list[np.ndarray], cells: np.ndarray, weights: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return 1 and the means for each cell, and each row's departures, all times √weight."""
+    sizes = np.bincount(cells, weights)
+    means = np.ones((len(sizes), 1 + len(numbers)))
+    departures = np.empty((len(cells), len(numbers)), order="F")
+    for j, x in enumerate(numbers):
+        # Measuring from the first value keeps the sums accurate where x is far from zero.
+        shifted = np.subtract(x, x[0], out=departures[:, j])
+        mean = np.bincount(cells, shifted if weights is None else shifted * weights) / sizes
+        shifted -= mean[cells]
+        means[:, 1 + j] = x[0] + mean
+    if weights is not None:
+        departures *= np.sqrt(weights)[:, None]
+    return means * np.sqrt(sizes)[:, None], departures

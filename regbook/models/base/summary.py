@@ -8,6 +8,7 @@ import pandas as pd
 from regbook.common.text import plain_html
 
 _MOST_ROWS = 80
+_FEW_GROUPS = 20
 
 
 def _digits(number: float) -> str:
@@ -50,3 +51,13 @@ class Summarised:
 
     def _repr_html_(self) -> str:
         return self.summary()._repr_html_()
+
+
+def spread_note(scale: float, df_resid: float) -> str:
+    """Report the residual standard deviation, given its square."""
+    return f"s = {scale**0.5:.4g} on {df_resid:,} degrees of freedom"
+
+
+def few_groups_note(count: int) -> str:
+    """Return the caution, if any, that follows a number of groups or clusters."""
+    return " (so few that intervals may be too narrow)" if count < _FEW_GROUPS else ""

@@ -50,7 +50,7 @@ def chunk_average(
     The complete rows are shuffled first, because the theory needs chunks that are alike. It also
     needs them to be independent, which rules out `rb.mixed`.
 
-    For a model with one coefficient and standard error a column, `params` is the chunks' mean, with
+    For a model with one vector of coefficients, such as `lm`, `params` is the chunks' mean, with
     the standard errors of a mean of independent estimates. `predict` averages the chunks'
     predictions; for classes it takes a vote, with a tie going to the earliest class. All chunks
     share the whole table's levels, `scale` and `poly`. One that lacks a level has no say in any
@@ -253,7 +253,7 @@ def _able(part: _Part, new: pd.DataFrame) -> np.ndarray:
 def _answers(
     part: _Part, method: str, new: pd.DataFrame, classes: pd.Index | None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Mark the new rows that a chunk can predict, and give a number or a line of votes for each."""
+    """Mark the new rows that a chunk can predict, and give a number or a row of votes for each."""
     fit, able = part.fit, np.ones(len(new), bool)
     answers = [np.empty((0, 1 if classes is None else len(classes)))]
     step = max(_BLOCK_CELLS // len(fit.coding.columns), 1)

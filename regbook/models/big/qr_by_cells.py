@@ -17,8 +17,8 @@ import pandas as pd
 from regbook.formula.coding import Coding
 from regbook.formula.expressions import Expression
 from regbook.formula.limits import require_memory
-from regbook.formula.values import Value, joint_codes
-from regbook.models.base.least_squares import qr_factor
+from regbook.formula.values import Value, an_example_of_each, joint_codes
+from regbook.models.base.least_squares import qr_factor, split_by_cell
 
 # A column of a design matrix: variables, each with one of its levels or the number of a column.
 # The intercept has none.
@@ -72,11 +72,11 @@ def condense(
     crossed = {v for some, p in zip(dummies, products, strict=True) if p for v, _ in some}
 
     cells = joint_codes([values[v].codes for v in coding.levels], len(y))
-    between, departures = _split_by_cell(numbers, cells, weights)
+    between, departures = split_by_cell(numbers, cells, weights)
     groups = joint_codes([values[v].codes for v in coding.levels if v in crossed], len(y))
     within, examples = _qr_factors_by_group(departures, groups)
     short = np.vstack([between, np.pad(within, [(0, 0), (1, 0)])])
-    examples = np.append(_an_example_of_each(cells), examples)
+    examples = np.append(an_example_of_each(cells), examples)
 
     places = {p: place for place, p in enumerate([(), *distinct])}
     sources = [*map(places.__getitem__, products), -1]
@@ -91,30 +91,6 @@ def _require_width(width: int, cure: str) -> None:
 def _multiplied(variables: Column, values: Mapping[Expression, Value]) -> np.ndarray:
     first, *rest = (values[v][:, j] if values[v].ndim == 2 else values[v] for v, j in variables)
     return prod(rest, start=first)
-
-
-def _an_example_of_each(groups: np.ndarray) -> np.ndarray:
-    examples = np.empty(groups.max() + 1, np.intp)
-    examples[groups] = np.arange(len(groups))
-    return examples
-
-
-def _split_by_cell(
-    numbers: list[np.ndarray], cells: np.ndarray, weights: np.ndarray | None
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return 1 and the means for each cell, and each row's departures, all times √weight."""
-    sizes = np.bincount(cells, weights)
-    means = np.ones((len(sizes), 1 + len(numbers)))
-    departures = np.empty((len(cells), len(numbers)), order="F")
-    for j, x in enumerate(numbers):
-        # Measuring from the first value keeps the sums accurate where x is far from zero.
-        shifted = np.subtract(x, x[0], out=departures[:, j])
-        mean = np.bincount(cells, shifted if weights is None else shifted * weights) / sizes
-        shifted -= mean[cells]
-        means[:, 1 + j] = x[0] + mean
-    if weights is not None:
-        departures *= np.sqrt(weights)[:, None]
-    return means * np.sqrt(sizes)[:, None], departures
 
 
 def _qr_factors_by_group(x: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -89,7 +89,7 @@ class _LargeOddsMNLogit(MNLogit):
 
 
 def _with_baseline(log_odds: np.ndarray) -> np.ndarray:
-    by_class = np.zeros((log_odds.shape[1] + 1, len(log_odds)))  # Long lines are quicker to sum.
+    by_class = np.zeros((log_odds.shape[1] + 1, len(log_odds)))  # Long rows are quicker to sum.
     by_class[1:] = log_odds.T
     return by_class
 

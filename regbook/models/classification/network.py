@@ -144,9 +144,9 @@ class NetworkFit(Classifier):
 
 
 class _Net:
-    """The weights, as one vector and as views of it: a line for each unit, its bias first.
+    """The weights, as one vector and as views of it: a row for each unit, its bias first.
 
-    Values pass through with a line for each unit and a column for each row of the data.
+    Values pass through with a row for each unit and a column for each case.
     """
 
     def __init__(self, widths: list[int], squash_output: bool, seed: Any) -> None:

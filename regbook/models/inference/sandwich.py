@@ -13,6 +13,7 @@ from regbook.common.text import some_of
 from regbook.common.threads import one_blas_thread
 from regbook.formula.group_labels import group_codes
 from regbook.models.base.least_squares import qr_factor
+from regbook.models.base.summary import few_groups_note
 from regbook.models.inference.any_fit import LinearisedFit, as_fit
 from regbook.models.inference.lone_rows import describe_lone_row
 from regbook.models.regression.linear import LinearFit
@@ -21,7 +22,6 @@ __all__ = ["robust", "robust_cov"]
 
 # For each kind, the power of one minus its leverage that a residual is divided by.
 _POWERS = {"HC0": 0, "HC1": 0, "HC2": 0.5, "HC3": 1}
-_FEW_CLUSTERS = 20
 
 
 def robust(
@@ -99,8 +99,7 @@ def _clustered(
     if isinstance(fit, LinearFit):
         correction *= (fit.nobs - 1) / (fit.df_resid or np.nan)
     name = f"{count:,} clusters" + (f" by {cluster}" if isinstance(cluster, str) else "")
-    if count < _FEW_CLUSTERS:
-        name += " (so few that intervals may be too narrow)"
+    name += few_groups_note(count)
     return correction * S_crosssection(scores, codes), name, count - 1
 
 

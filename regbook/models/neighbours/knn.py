@@ -5,13 +5,13 @@ The fitted rows are *points*, and a row that we want an estimate for is a *query
 """
 
 from functools import cached_property
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 
+from regbook.common.arguments import require_whole
 from regbook.formula import Design, Rows, design
 from regbook.formula.row_order import label_ranks
 from regbook.formula.standardising import Standardiser, require_varying
@@ -26,8 +26,8 @@ __all__ = ["knn"]
 # The straight-line distance. Any other that SciPy's cdist knows will do, such as "cityblock".
 DISTANCE = "euclidean"
 
-# Up to this many distances are simply all computed. Past it, `fast/` finds the same neighbours
-# without measuring most pairs. It knows only the Euclidean distance.
+# For the mean, up to this many distances are simply all computed. Past it, `fast/` finds the
+# same neighbours without measuring most pairs. It knows only the Euclidean distance.
 MOST_DISTANCES = 100_000
 
 
@@ -258,8 +258,7 @@ def default_count(usual: int, rows: int, *, others: bool) -> int:
 
 def require_count(name: str, count: int, rows: int, *, others: bool) -> None:
     """Refuse a number of neighbours that `rows` rows cannot supply, or their `others`."""
-    if isinstance(count, bool) or not isinstance(count, Integral) or count < 1:
-        raise ValueError(f"{name} must be a whole number, 1 or more; got {count!r}.")
+    require_whole(name, count)
     if count > (rows - 1 if others else rows):
         supply = f"each row has only {rows - 1:,} others" if others else f"there are {rows:,} rows"
         raise ValueError(f"{name} is {count:,}, but {supply}. Choose a smaller {name}.")

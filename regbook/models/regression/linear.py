@@ -16,6 +16,7 @@ from regbook.models.base.dropping import Dropping
 from regbook.models.base.least_squares import Solution, Working, qr_factor, require_room, solve
 from regbook.models.base.library import NoLibraryError, library_model, require_same_estimates
 from regbook.models.base.normal_errors import NormalErrorsFit
+from regbook.models.base.summary import spread_note
 
 __all__ = ["lm"]
 
@@ -84,7 +85,7 @@ class LeastSquaresFit(NormalErrorsFit):
 
     def _notes(self) -> list[str]:
         fit = f"R² = {self.rsquared:.4f}, adjusted {self.rsquared_adj:.4f}"
-        spread = f"s = {np.sqrt(self.scale):.4g} on {self.df_resid:,} degrees of freedom"
+        spread = spread_note(self.scale, self.df_resid)
         return [f"{fit}; {spread}", *super()._notes()]
 
 

@@ -21,6 +21,7 @@ from regbook.models.base.fit import copied_property
 from regbook.models.base.information import aic, bic
 from regbook.models.base.least_squares import require_room
 from regbook.models.base.library import library_model, require_agreement
+from regbook.models.base.summary import few_groups_note
 from regbook.models.regression.random_effects.blocks import (
     Block,
     effect_name,
@@ -31,8 +32,6 @@ from regbook.models.regression.random_effects.likelihood import Profile
 from regbook.models.regression.random_effects.search import best_point
 
 __all__ = ["mixed"]
-
-_FEW_GROUPS = 20
 
 
 def mixed(formula: str, data: pd.DataFrame, *, reml: bool = True) -> "MixedFit":
@@ -59,7 +58,7 @@ class MixedFit(CoefficientFit):
     REML, `aic` and `bic` compare only models with the same fixed effects.
     """
 
-    n_variances = 0  # A test counts them.
+    n_variances = 0  # `n_parameters` includes them already.
     aic, bic = property(aic), property(bic)
 
     def __init__(self, design: Design, reml: bool) -> None:
@@ -219,8 +218,7 @@ class MixedFit(CoefficientFit):
     def _notes(self) -> list[str]:
         counts = {block.name: block.shape[0] for block in self._blocks}
         groups = ", ".join(f"{count:,} groups by {name}" for name, count in counts.items())
-        if min(counts.values()) < _FEW_GROUPS:
-            groups += " (so few that intervals may be too narrow)"
+        groups += few_groups_note(min(counts.values()))
         if [block.effects for block in self._blocks] == [["Intercept"]]:
             share = self.group_variance / (self.group_variance + self.scale)
             spread = [

@@ -12,6 +12,7 @@ from regbook.formula import Design, Rows
 from regbook.formula.limits import require_memory
 from regbook.models.base.least_squares import Working, qr_factor, solve
 from regbook.models.base.normal_errors import NormalErrorsFit
+from regbook.models.base.summary import spread_note
 from regbook.models.regression.curves import Curve
 
 __all__ = ["nls"]
@@ -95,7 +96,7 @@ class NonlinearFit(NormalErrorsFit):
         return Working(self.jacobian.to_numpy(), self.resid.to_numpy(), self.design.weights)
 
     def _notes(self) -> list[str]:
-        spread = f"s = {np.sqrt(self.scale):.4g} on {self.df_resid:,} degrees of freedom"
+        spread = spread_note(self.scale, self.df_resid)
         return [spread, *super()._notes()]
 
 

@@ -13,6 +13,7 @@ from regbook.models.base.basis import Basis
 from regbook.models.base.coefficients import CoefficientFit
 from regbook.models.base.least_squares import COLLINEAR, qr_factor, require_room
 from regbook.models.base.library import NoLibraryError
+from regbook.models.base.summary import spread_note
 
 __all__ = ["two_stage"]
 
@@ -77,7 +78,7 @@ class TwoStageFit(CoefficientFit):
         return TwoStageFit(design)
 
     def _notes(self) -> list[str]:
-        notes = [f"s = {np.sqrt(self.scale):.4g} on {self.df_resid:,} degrees of freedom"]
+        notes = [spread_note(self.scale, self.df_resid)]
         weak = f" (below {_WEAK}: the instruments are weak, and the intervals unreliable)"
         for name, f in self.first_stage_f.items():
             notes.append(f"Instrumented: {name}, with first-stage F = {f:.4g}")

@@ -176,13 +176,13 @@ class _Rules:
 
     def __init__(self, models: Submodels, direction: str, keep: list[str]) -> None:
         formula = models.design.formula
-        self.input_variables = [frozenset(term) for term in formula.terms]
+        self._term_variables = [frozenset(term) for term in formula.terms]
         self._direction, self._least = direction, int(not formula.intercept)
         self._parts = [
-            {j for j, part in enumerate(self.input_variables) if part < whole}
+            {j for j, part in enumerate(self._term_variables) if part < whole}
             if len(whole) > 1
             else ()
-            for whole in self.input_variables
+            for whole in self._term_variables
         ]
         for label in keep:
             require_choice("A term in keep", label, models.labels)
@@ -193,7 +193,7 @@ class _Rules:
         """Find another design's terms, however their variables are ordered."""
         wanted = {frozenset(term) for term in smaller.formula.terms}
         return frozenset(
-            j for j, variables in enumerate(self.input_variables) if variables in wanted
+            j for j, variables in enumerate(self._term_variables) if variables in wanted
         )
 
     def movable(self, terms: Terms) -> list[int]:

@@ -22,10 +22,10 @@ class PenalisedSquares:
 
     def __init__(self, z: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None) -> None:
         self.weights = np.ones(len(y)) if weights is None else weights
-        self.mean_response = self.weights @ z / self.weights.sum()
-        self._z = z = np.subtract(z, self.mean_response, order="F")
+        self._column_means = self.weights @ z / self.weights.sum()
+        self._z = z = np.subtract(z, self._column_means, order="F")
         z *= np.sqrt(self.weights)[:, None]
-        self.n_parameters = np.einsum("ij,ij->j", z, z).max()
+        self._largest_sum_of_squares = np.einsum("ij,ij->j", z, z).max()
         self._gram = z.T @ z if len(z) > z.shape[1] else None
         self._has_crawled = False
         self.set_response(y)
@@ -65,12 +65,12 @@ class PenalisedSquares:
                     break
                 slopes[place] = self._with_ridge_as_rows(l1, l2)
             slopes[place + 1 : place + 2] = slopes[place]
-        return np.column_stack([self._level - slopes @ self.mean_response, slopes])
+        return np.column_stack([self._level - slopes @ self._column_means, slopes])
 
     def _settle(self, slopes: np.ndarray, l1: float, l2: float) -> bool:
         """Move `slopes` to the minimum of RSS/2 + l1 ‖b‖₁ + l2 ‖b‖²/2; say if they got there."""
         for _ in range(100 + len(slopes)):
-            rounding = _ROUNDING * self.n_parameters * (1 + abs(slopes).sum())
+            rounding = _ROUNDING * self._largest_sum_of_squares * (1 + abs(slopes).sum())
             if rounding > _NEGLIGIBLE * (l1 + l2):
                 break
             fitted = self._z.T @ (self._z @ slopes) if self._gram is None else self._gram @ slopes
@@ -93,7 +93,7 @@ class PenalisedSquares:
         return False
 
     def _with_ridge_as_rows(self, l1: float, l2: float) -> np.ndarray:
-        width = len(self.mean_response)
+        width = len(self._column_means)
         _require_room(width, 48)
         z, y = compact(self._z, self._y)
         z, y = np.vstack([z, np.sqrt(l2) * np.eye(width)]), np.r_[y, np.zeros(width)]
@@ -106,7 +106,7 @@ class PenalisedSquares:
         else:
             curvature = self._gram.take(free, 0).take(free, 1)
         # A trace more keeps it invertible, as when two dummies coincide.
-        curvature.flat[:: len(free) + 1] += l2 + 10 * _ROUNDING * self.n_parameters
+        curvature.flat[:: len(free) + 1] += l2 + 10 * _ROUNDING * self._largest_sum_of_squares
         return linalg.lapack.dposv(curvature.T, misses, overwrite_a=True)[1]
 
 

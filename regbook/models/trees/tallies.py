@@ -25,7 +25,7 @@ class Tallies:
 
     @classmethod
     def if_few(cls, x: np.ndarray, y: np.ndarray, classes: int) -> Self | None:
-        """Prepare for the lines of `x`, unless one of them has too many values."""
+        """Prepare for `x`, which has a row for each predictor, unless one has too many values."""
         ranks, values = np.empty(x.shape[::-1], np.intp), []
         for column, line in enumerate(x):
             if len(distinct := np.sort(pd.unique(line))) * classes > MOST_CELLS:

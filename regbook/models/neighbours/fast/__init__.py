@@ -1,1 +1,1 @@
-"""The search for large tables. It exists only for speed, and agrees with knn.py."""
+"""The fast search. For the mean it agrees with knn.py; the other smoothers exist only here."""

@@ -41,7 +41,7 @@ def nests(inner: Block, outer: Block) -> bool:
 
 
 def require_distinct_variances(blocks: list[Block], x: np.ndarray, y: np.ndarray) -> None:
-    """Refuse data that cannot tell the variances apart. `x` is a `Basis`."""
+    """Refuse data that cannot tell the variances apart. `x` is a `Basis.x`."""
     for block in blocks:
         groups, effects = block.shape
         if groups * effects >= len(y):

@@ -12,9 +12,9 @@ from functools import cached_property
 import numpy as np
 from scipy import linalg, sparse
 
-from regbook.formula.values import joint_codes
+from regbook.formula.values import an_example_of_each, joint_codes
 from regbook.models.base.basis import Basis
-from regbook.models.base.least_squares import qr_factor
+from regbook.models.base.least_squares import qr_factor, split_by_cell
 from regbook.models.regression.random_effects.blocks import Block
 from regbook.models.regression.random_effects.cholesky import Cholesky
 from regbook.models.regression.random_effects.elimination import plan_elimination
@@ -41,13 +41,10 @@ class Profile:
         if all(block.effects == ["Intercept"] for block in blocks):
             # Rows that share all their groups count only by their mean and the spread about it.
             cells = joint_codes([block.codes for block in blocks])
-            sizes = np.bincount(cells)[:, None]
-            rows = np.empty(len(sizes), int)
-            rows[cells] = np.arange(len(y))
-            means = np.column_stack([np.bincount(cells, each) for each in self.columns.T]) / sizes
-            self.within = qr_factor(self.columns - means[cells])
-            self.columns = means * np.sqrt(sizes)
-            values, places = values[rows] * np.sqrt(sizes), places[rows]
+            between, departures = split_by_cell(list(self.columns.T), cells, None)
+            self.within, self.columns = qr_factor(departures), between[:, 1:]
+            rows = an_example_of_each(cells)
+            values, places = values[rows] * between[:, :1], places[rows]
         self.z = _from_rows(values, places)
         self.zz, self.z_columns = (self.z.T @ self.z).tocsr(), self.z.T @ self.columns
 

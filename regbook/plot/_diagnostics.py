@@ -86,7 +86,7 @@ def partial_residuals(
     """
     fit = as_fit(fit, LinearPredictorFit)
     partial.require_own_parts(fit, predictor)
-    parts, (_, misses, weights) = partial.components(fit), fit.working()
+    parts, (_, misses, weights, _) = partial.components(fit), fit.working()
     table = parts.add(misses, axis=0)
     wild = 0 if np.allclose(misses, fit.resid) else 0.025  # A link can stretch a residual far.
 

@@ -37,8 +37,8 @@ class Influence(Summarised):
 
     def __init__(self, fit: Any) -> None:
         fit = as_fit(fit, LinearPredictorFit)
-        x, residuals = fit.working().weighted()
-        q, inverse = orthonormal(x)
+        x, residuals = (working := fit.working()).weighted()
+        q, inverse = orthonormal(x, working.r)
         leverage = np.einsum("ij,ij->i", q, q)
         left_out = residuals / np.where(leverage < 1 - 1e-9, 1 - leverage, np.nan)
         self._q, self._inverse, self._left_out = q, inverse, left_out

@@ -25,12 +25,14 @@ class Solution(NamedTuple):
 class Working(NamedTuple):
     """The least-squares problem that `lm`, `glm` or `nls` solves at its optimum.
 
-    `x` holds the slopes of the predictions, and the `residuals` are on the same scale.
+    `x` holds the slopes of the predictions, and the `residuals` are on the same scale. `r` is the
+    QR factor of the weighted `x`, if the fit has it already.
     """
 
     x: np.ndarray
     residuals: np.ndarray
     weights: np.ndarray | None
+    r: np.ndarray | None = None
 
     def weighted(self) -> tuple[np.ndarray, np.ndarray]:
         """Return `x` and the residuals, each row multiplied by the root of its weight."""

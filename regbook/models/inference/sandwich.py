@@ -41,8 +41,8 @@ def robust(
     fit = as_fit(fit, LinearisedFit)
     if [kind, cluster is not None or None, lags].count(None) < 2:
         raise ValueError("Give only one of kind, cluster and lags.")
-    x, residuals = fit.working().weighted()
-    q, inverse = orthonormal(x)
+    x, residuals = (working := fit.working()).weighted()
+    q, inverse = orthonormal(x, working.r)
     df_inference, unknown = fit.model_df, np.zeros(len(inverse), bool)
     if cluster is not None:
         codes = group_codes(fit.design, cluster, "cluster")
@@ -116,7 +116,7 @@ def _fixed_by_one_cluster(q: np.ndarray, inverse: np.ndarray, codes: np.ndarray)
 
 
 @one_blas_thread()
-def orthonormal(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def orthonormal(x: np.ndarray, r: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
     """Return Q and R⁻¹, where x = QR. A row's leverage is the squared length of its row of Q."""
-    inverse = linalg.solve_triangular(qr_factor(x), np.eye(x.shape[1]))
+    inverse = linalg.solve_triangular(qr_factor(x) if r is None else r, np.eye(x.shape[1]))
     return (inverse.T @ x.T).T, inverse  # Stored by columns, as later steps read it.

@@ -96,7 +96,10 @@ class LinearFit(LeastSquaresFit):
         require_room(design)
         self.design = design
         log_weights = 0 if design.weights is None else np.log(design.weights).sum()
-        self._set_solution(*_least_squares(*_weighted(design)), log_weights)
+        if design.x.size > _MANY_CELLS:  # One pass, as in `big_lm`, needs no copies.
+            self._set_solution(solve(self._qr_factor), self._qr_factor[:, -1], log_weights)
+        else:
+            self._set_solution(*_least_squares(*_weighted(design)), log_weights)
 
     @cached_property
     def _qr_factor(self) -> np.ndarray:  # type: ignore[override]
@@ -126,10 +129,10 @@ class LinearFit(LeastSquaresFit):
 
     def working(self) -> Working:
         """The least-squares problem at the optimum, on which the diagnostics build."""
-        x = self.design.x.to_numpy()
-        return Working(
-            x if self.kept.all() else x[:, self.kept], self.resid.to_numpy(), self.design.weights
-        )
+        x, residuals = self.design.x.to_numpy(), self.resid.to_numpy()
+        if self.kept.all():
+            return Working(x, residuals, self.design.weights, self._qr_factor[:-1, :-1])
+        return Working(x[:, self.kept], residuals, self.design.weights)
 
     def deviance_residuals(self) -> np.ndarray:
         """The signed roots of the rows' parts of the deviance."""
@@ -147,9 +150,6 @@ def _weighted(rows: Design) -> tuple[np.ndarray, np.ndarray]:
 @one_blas_thread()
 def _least_squares(x: np.ndarray, y: np.ndarray) -> tuple[Solution, np.ndarray]:
     """Return the solution, and the response's parts along orthonormal columns."""
-    if x.size > _MANY_CELLS:  # One pass, as in `big_lm`, needs no copies.
-        r = qr_factor(x, y)
-        return solve(r), r[:, -1]
     basis = Basis(x)
     results = OLS(y, basis.x, hasconst=False).fit()
     cov = basis.cov(results.normalized_cov_params)

@@ -119,6 +119,7 @@ def _exporter() -> HTMLExporter:
         template_name="classic",
         template_file="base.html.j2",
         default_preprocessors=[],
+        # `_converted` highlights the code, and Pygments escapes it.
         filters={"highlight_code": lambda source, metadata: "", "clean_html": lambda html: html},
         exclude_input_prompt=True,
         exclude_output_prompt=True,

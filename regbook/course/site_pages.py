@@ -46,7 +46,8 @@ class Pages:
             notebook = as_notebook(path.read_text(encoding="utf-8-sig"))
         else:
             notebook = self._recorded.get(path) or nbformat.read(path, as_version=4)
-        is_ours = path == SHIPPED / f"{name}{path.suffix}" and "solutions/" not in name
+        source = self._names[path.resolve()]  # The front page borrows a lesson's cells.
+        is_ours = path == SHIPPED / f"{source}{path.suffix}" and "solutions/" not in source
         return render(notebook, partial(self._player, name), name if is_ours else "")
 
     def _page(self, name: str, path: Path) -> BeautifulSoup:

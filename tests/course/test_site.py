@@ -282,6 +282,6 @@ def test_a_rebuild_converts_only_the_course_s_own_pages_and_gives_the_same_site(
 
     monkeypatch.setattr(rendering, "_converted", counted)
     second = files(build_site(tmp_path / "site", course_contents(course), stills=True).parent)
-    assert converted[:2] == ["# Week", (SHIPPED / "docs/data.md").read_text("utf-8").split("\n")[0]]
+    assert converted == ["# Week", (SHIPPED / "docs/data.md").read_text("utf-8").split("\n")[0]]
     assert not any(title.startswith("# Glossary") for title in converted)
     assert {p: b for p, b in first.items() if p.suffix == ".html"}.items() <= second.items()
